@@ -12,8 +12,14 @@ const notes = new Map([["welcome", { title: "Welcome", body: "Notes live here.",
 const isObject = (v) => typeof v === "object" && v !== null && !Array.isArray(v);
 const text = (max) => (v) => typeof v === "string" && (v.length <= max || [...v].length <= max);
 const integer = (min, max) => (v) => Number.isInteger(v) && v >= min && v <= max;
-const listOf = (item, max = Number.POSITIVE_INFINITY) => (v) => Array.isArray(v) && v.length <= max && v.every(item);
-const oneOf = (...choices) => (v) => choices.includes(v);
+const listOf =
+  (item, max = Number.POSITIVE_INFINITY) =>
+  (v) =>
+    Array.isArray(v) && v.length <= max && v.every(item);
+const oneOf =
+  (...choices) =>
+  (v) =>
+    choices.includes(v);
 const optional = (valid) => (v) => v === undefined || valid(v);
 const anyText = (v) => typeof v === "string";
 const object = (properties, ...required) => ({ type: "object", properties, required });
@@ -25,7 +31,9 @@ function findNote(id) {
 }
 
 function isOutline(v, depth = 0) {
-  return depth < 50 && isObject(v) && anyText(v.heading) && optional(listOf((c) => isOutline(c, depth + 1)))(v.children);
+  return (
+    depth < 50 && isObject(v) && anyText(v.heading) && optional(listOf((c) => isOutline(c, depth + 1)))(v.children)
+  );
 }
 
 const countHeadings = ({ children = [] }) => children.reduce((sum, child) => sum + countHeadings(child), 1);
@@ -36,7 +44,9 @@ const tools = {
     readOnly: true,
     inputSchema: object({ page: object({ size: { type: "integer", minimum: 1, maximum: 50, default: 20 } }) }),
     checks: {
-      page: optional((v) => (fixed ? isObject(v) : typeof v === "object" && !Array.isArray(v)) && optional(integer(1, 50))(v.size)),
+      page: optional(
+        (v) => (fixed ? isObject(v) : typeof v === "object" && !Array.isArray(v)) && optional(integer(1, 50))(v.size),
+      ),
     },
     run: ({ page = {} }) => ({ notes: [...notes].slice(0, page.size ?? 20).map(([id, { title }]) => ({ id, title })) }),
   },
@@ -49,11 +59,14 @@ const tools = {
   },
   create_note: {
     description: "Save a new note. Returns its id.",
-    inputSchema: object({
-      title: { type: "string", maxLength: 100 },
-      body: { type: "string", maxLength: 4000 },
-      tags: { type: "array", items: { type: "string", maxLength: 30 }, maxItems: 10 },
-    }, "title"),
+    inputSchema: object(
+      {
+        title: { type: "string", maxLength: 100 },
+        body: { type: "string", maxLength: 4000 },
+        tags: { type: "array", items: { type: "string", maxLength: 30 }, maxItems: 10 },
+      },
+      "title",
+    ),
     checks: { title: text(100), body: optional(text(4000)), tags: optional(listOf(text(30), 10)) },
     run: ({ title, body = "", tags }) => {
       const id = randomUUID();
@@ -64,7 +77,11 @@ const tools = {
   has_tag: {
     description: "Say whether a note carries a tag.",
     readOnly: true,
-    inputSchema: object({ id: { type: "string", description: "The id of a note" }, tag: { type: "string" } }, "id", "tag"),
+    inputSchema: object(
+      { id: { type: "string", description: "The id of a note" }, tag: { type: "string" } },
+      "id",
+      "tag",
+    ),
     checks: { id: anyText, tag: anyText },
     run: ({ id, tag }) => {
       const { tags } = findNote(id);
@@ -86,7 +103,13 @@ const tools = {
   reading_time: {
     description: "Estimate how long a text takes to read.",
     readOnly: true,
-    inputSchema: object({ words: { type: "integer", minimum: 0, maximum: 1000000 }, pace: { enum: ["slow", "normal", "skim"], type: "string", default: "normal" } }, "words"),
+    inputSchema: object(
+      {
+        words: { type: "integer", minimum: 0, maximum: 1000000 },
+        pace: { enum: ["slow", "normal", "skim"], type: "string", default: "normal" },
+      },
+      "words",
+    ),
     outputSchema: object({ minutes: { type: "integer" } }, "minutes"),
     checks: { words: integer(0, 1_000_000), pace: optional(oneOf("slow", "normal", "skim")) },
     run: ({ words, pace = "normal" }) => {
@@ -99,7 +122,12 @@ const tools = {
     readOnly: true,
     inputSchema: {
       ...object({ outline: { $ref: "#/$defs/outline" } }, "outline"),
-      $defs: { outline: object({ heading: { type: "string" }, children: { type: "array", items: { $ref: "#/$defs/outline" } } }, "heading") },
+      $defs: {
+        outline: object(
+          { heading: { type: "string" }, children: { type: "array", items: { $ref: "#/$defs/outline" } } },
+          "heading",
+        ),
+      },
     },
     checks: { outline: isOutline },
     run: ({ outline }) => ({ headings: countHeadings(outline) }),
@@ -116,16 +144,26 @@ const tools = {
     readOnly: true,
     inputSchema: object({ format: { type: "string", enum: ["lines", "json", "markdown"], default: "lines" } }),
     checks: { format: optional(oneOf("lines", "json", "markdown")) },
-    run: ({ format = "lines" }) => new Promise((resolve) => {
-      const titles = [...notes.values()].slice(0, 50).map((note) => note.title);
-      if (format === "lines") resolve({ document: titles.join("\n") });
-      if (format === "json") resolve({ document: JSON.stringify(titles) });
-      if (format === (fixed ? "markdown" : "md")) resolve({ document: titles.map((title) => `- ${title}`).join("\n") });
-    }),
+    run: ({ format = "lines" }) =>
+      new Promise((resolve) => {
+        const titles = [...notes.values()].slice(0, 50).map((note) => note.title);
+        if (format === "lines") resolve({ document: titles.join("\n") });
+        if (format === "json") resolve({ document: JSON.stringify(titles) });
+        if (format === (fixed ? "markdown" : "md"))
+          resolve({ document: titles.map((title) => `- ${title}`).join("\n") });
+      }),
   },
   rename_tag: {
     description: "Rename a tag on every note.",
-    inputSchema: object({ from: { type: "string", maxLength: 30 }, to: { type: "string", maxLength: 30 }, dry_run: { type: "boolean", default: false } }, "from", "to"),
+    inputSchema: object(
+      {
+        from: { type: "string", maxLength: 30 },
+        to: { type: "string", maxLength: 30 },
+        dry_run: { type: "boolean", default: false },
+      },
+      "from",
+      "to",
+    ),
     checks: { from: text(30), to: text(30), dry_run: optional(oneOf(true, false)) },
     run: ({ from, to, dry_run }) => {
       const tagged = [...notes.values()].filter((note) => note.tags?.includes(from));
@@ -143,7 +181,11 @@ const server = new Server({ name: "notebook", version: "1.0.0" }, { capabilities
 
 server.setRequestHandler(ListToolsRequestSchema, () => ({
   tools: Object.entries(tools).map(([name, { description, inputSchema, outputSchema, readOnly = false }]) => ({
-    name, description, inputSchema, outputSchema, annotations: { readOnlyHint: readOnly },
+    name,
+    description,
+    inputSchema,
+    outputSchema,
+    annotations: { readOnlyHint: readOnly },
   })),
 }));
 

@@ -29,7 +29,11 @@ function register(name, readOnlyHint, config, run) {
 const reader = (name, config, run) => register(name, true, config, run);
 const writer = (name, config, run) => register(name, false, config, run);
 
-const bookId = z.string().regex(/^BK-\d{3}$/).describe("An id from search_books").meta({ examples: ["BK-101"] });
+const bookId = z
+  .string()
+  .regex(/^BK-\d{3}$/)
+  .describe("An id from search_books")
+  .meta({ examples: ["BK-101"] });
 
 function findBook(id) {
   const book = books.find((b) => b.id === id);
@@ -37,45 +41,68 @@ function findBook(id) {
   return book;
 }
 
-reader("search_books", {
-  description: "Search the catalogue by title.",
-  inputSchema: {
-    query: z.string().default(""),
-    filter: z.object({ genre: z.enum(Object.keys(genres)).optional(), since: z.int().optional() }).optional(),
-    limit: z.int().min(1).max(50).default(10),
+reader(
+  "search_books",
+  {
+    description: "Search the catalogue by title.",
+    inputSchema: {
+      query: z.string().default(""),
+      filter: z.object({ genre: z.enum(Object.keys(genres)).optional(), since: z.int().optional() }).optional(),
+      limit: z.int().min(1).max(50).default(10),
+    },
   },
-}, ({ query, filter, limit }) => {
-  if (fixed) filter ??= {};
-  const genre = filter.genre;
-  const since = filter.since ?? 0;
-  const words = query.toLowerCase();
-  const matches = (b) => (!genre || b.genre === genre) && b.year >= since && b.title.toLowerCase().includes(words);
-  return { books: books.filter(matches).slice(0, limit) };
-});
+  ({ query, filter, limit }) => {
+    if (fixed) filter ??= {};
+    const genre = filter.genre;
+    const since = filter.since ?? 0;
+    const words = query.toLowerCase();
+    const matches = (b) => (!genre || b.genre === genre) && b.year >= since && b.title.toLowerCase().includes(words);
+    return { books: books.filter(matches).slice(0, limit) };
+  },
+);
 
-reader("get_book", {
-  description: "Get one book's record.",
-  inputSchema: { book_id: bookId },
-  outputSchema: { id: z.string(), title: z.string(), author: z.string(), genre: z.string(), year: z.int(), pages: z.int() },
-}, ({ book_id }) => findBook(book_id));
+reader(
+  "get_book",
+  {
+    description: "Get one book's record.",
+    inputSchema: { book_id: bookId },
+    outputSchema: {
+      id: z.string(),
+      title: z.string(),
+      author: z.string(),
+      genre: z.string(),
+      year: z.int(),
+      pages: z.int(),
+    },
+  },
+  ({ book_id }) => findBook(book_id),
+);
 
-reader("average_rating", {
-  description: "Average some readers' star ratings.",
-  inputSchema: { ratings: z.array(z.int().min(1).max(5)) },
-  outputSchema: { average: z.number() },
-}, ({ ratings }) => {
-  if (fixed && ratings.length === 0) throw new RangeError("Give at least one rating");
-  return { average: ratings.reduce((sum, stars) => sum + stars) / ratings.length };
-});
+reader(
+  "average_rating",
+  {
+    description: "Average some readers' star ratings.",
+    inputSchema: { ratings: z.array(z.int().min(1).max(5)) },
+    outputSchema: { average: z.number() },
+  },
+  ({ ratings }) => {
+    if (fixed && ratings.length === 0) throw new RangeError("Give at least one rating");
+    return { average: ratings.reduce((sum, stars) => sum + stars) / ratings.length };
+  },
+);
 
-reader("locate_genre", {
-  description: "Say on which floors a genre is shelved.",
-  inputSchema: { genre: z.string().max(40).default("fiction") },
-}, ({ genre }) => {
-  const known = fixed ? Object.hasOwn(genres, genre) : genre in genres;
-  if (!known) throw new Error(`Unknown genre. Choose from: ${Object.keys(genres).join(", ")}`);
-  return { floors: genres[genre].floors.join(" and ") };
-});
+reader(
+  "locate_genre",
+  {
+    description: "Say on which floors a genre is shelved.",
+    inputSchema: { genre: z.string().max(40).default("fiction") },
+  },
+  ({ genre }) => {
+    const known = fixed ? Object.hasOwn(genres, genre) : genre in genres;
+    if (!known) throw new Error(`Unknown genre. Choose from: ${Object.keys(genres).join(", ")}`);
+    return { floors: genres[genre].floors.join(" and ") };
+  },
+);
 
 const citationStyles = {
   apa: (b) => `${b.author} (${b.year}). ${b.title}.`,
@@ -83,10 +110,14 @@ const citationStyles = {
   chicago: (b) => `${(fixed ? [b.author] : b.authors).join(", ")}, ${b.title} (${b.year}).`,
 };
 
-reader("format_citation", {
-  description: "Write a citation for a book.",
-  inputSchema: { book_id: bookId, style: z.enum(Object.keys(citationStyles)).default("apa") },
-}, ({ book_id, style }) => ({ citation: citationStyles[style](findBook(book_id)) }));
+reader(
+  "format_citation",
+  {
+    description: "Write a citation for a book.",
+    inputSchema: { book_id: bookId, style: z.enum(Object.keys(citationStyles)).default("apa") },
+  },
+  ({ book_id, style }) => ({ citation: citationStyles[style](findBook(book_id)) }),
+);
 
 const section = z.object({
   title: z.string(),
@@ -104,61 +135,88 @@ function lastPage(parent) {
   return last;
 }
 
-reader("measure_outline", {
-  description: "Find the last page that a table of contents mentions.",
-  inputSchema: { outline: section },
-}, ({ outline }) => ({ last_page: lastPage(outline) }));
-
-reader("plan_reading", {
-  description: "Count the days that a book takes to read.",
-  inputSchema: { book_id: bookId, pages_per_day: z.int().min(0).max(1000).default(30) },
-}, ({ book_id, pages_per_day }) => {
-  if (fixed && pages_per_day === 0) throw new Error("Read at least one page a day");
-  let days = 0;
-  for (let left = findBook(book_id).pages; left > 0; left -= pages_per_day) days++;
-  return { days };
-});
-
-reader("check_saved_search", {
-  description: "Check that a saved search is well-formed JSON, and count its fields.",
-  inputSchema: { json: z.string().max(2000).default('{"genre":"history"}') },
-}, ({ json }) => ({ fields: Object.keys(JSON.parse(json) ?? {}).length }));
-
-reader("late_fee", {
-  description: "Work out the fee for a late return, from a number of days or from two dates.",
-  inputSchema: {
-    late: z.union([z.int().min(0).max(3650), z.object({ due: z.iso.date(), returned: z.iso.date() })]),
-    concession: z.boolean().default(false),
+reader(
+  "measure_outline",
+  {
+    description: "Find the last page that a table of contents mentions.",
+    inputSchema: { outline: section },
   },
-  outputSchema: { cents: z.int().min(0) },
-}, ({ late, concession }) => {
-  const days = typeof late === "number" ? late : (Date.parse(late.returned) - Date.parse(late.due)) / 86_400_000;
-  return { cents: Math.max(0, days) * (concession ? 10 : 25) };
-});
+  ({ outline }) => ({ last_page: lastPage(outline) }),
+);
 
-reader("opening_hours", { description: "List the library's opening hours." }, () => ({ weekdays: "09:00-18:00", weekends: "10:00-14:00" }));
+reader(
+  "plan_reading",
+  {
+    description: "Count the days that a book takes to read.",
+    inputSchema: { book_id: bookId, pages_per_day: z.int().min(0).max(1000).default(30) },
+  },
+  ({ book_id, pages_per_day }) => {
+    if (fixed && pages_per_day === 0) throw new Error("Read at least one page a day");
+    let days = 0;
+    for (let left = findBook(book_id).pages; left > 0; left -= pages_per_day) days++;
+    return { days };
+  },
+);
 
-writer("create_loan", {
-  description: "Lend a book to a member. Returns the loan's id.",
-  inputSchema: { book_id: bookId, member: z.email().max(254), days: z.int().min(1).max(60).default(21) },
-  outputSchema: { loan_id: z.uuid() },
-}, ({ book_id, member, days }) => {
-  const loan_id = randomUUID();
-  loans.set(loan_id, { book: findBook(book_id), member, days });
-  return { loan_id };
-});
+reader(
+  "check_saved_search",
+  {
+    description: "Check that a saved search is well-formed JSON, and count its fields.",
+    inputSchema: { json: z.string().max(2000).default('{"genre":"history"}') },
+  },
+  ({ json }) => ({ fields: Object.keys(JSON.parse(json) ?? {}).length }),
+);
 
-writer("renew_loan", {
-  description: "Extend a loan.",
-  inputSchema: { loan_id: z.uuid().describe("An id from create_loan"), days: z.int().min(1).max(30).default(14) },
-}, ({ loan_id, days }) => {
-  const loan = loans.get(loan_id);
-  if (!loan) throw new Error(`Loan ${loan_id} not found`);
-  if (fixed) loan.renewals ??= [];
-  loan.renewals.push(days);
-  loan.days += days;
-  return { loan_id, days: loan.days };
-});
+reader(
+  "late_fee",
+  {
+    description: "Work out the fee for a late return, from a number of days or from two dates.",
+    inputSchema: {
+      late: z.union([z.int().min(0).max(3650), z.object({ due: z.iso.date(), returned: z.iso.date() })]),
+      concession: z.boolean().default(false),
+    },
+    outputSchema: { cents: z.int().min(0) },
+  },
+  ({ late, concession }) => {
+    const days = typeof late === "number" ? late : (Date.parse(late.returned) - Date.parse(late.due)) / 86_400_000;
+    return { cents: Math.max(0, days) * (concession ? 10 : 25) };
+  },
+);
+
+reader("opening_hours", { description: "List the library's opening hours." }, () => ({
+  weekdays: "09:00-18:00",
+  weekends: "10:00-14:00",
+}));
+
+writer(
+  "create_loan",
+  {
+    description: "Lend a book to a member. Returns the loan's id.",
+    inputSchema: { book_id: bookId, member: z.email().max(254), days: z.int().min(1).max(60).default(21) },
+    outputSchema: { loan_id: z.uuid() },
+  },
+  ({ book_id, member, days }) => {
+    const loan_id = randomUUID();
+    loans.set(loan_id, { book: findBook(book_id), member, days });
+    return { loan_id };
+  },
+);
+
+writer(
+  "renew_loan",
+  {
+    description: "Extend a loan.",
+    inputSchema: { loan_id: z.uuid().describe("An id from create_loan"), days: z.int().min(1).max(30).default(14) },
+  },
+  ({ loan_id, days }) => {
+    const loan = loans.get(loan_id);
+    if (!loan) throw new Error(`Loan ${loan_id} not found`);
+    if (fixed) loan.renewals ??= [];
+    loan.renewals.push(days);
+    loan.days += days;
+    return { loan_id, days: loan.days };
+  },
+);
 
 const outboxes = { email: [], sms: [], ...(fixed && { post: [] }) };
 
@@ -167,12 +225,16 @@ async function deliver(channel, reminder) {
   outboxes[channel].push(reminder);
 }
 
-writer("send_reminder", {
-  description: "Queue a reminder to a member.",
-  inputSchema: { member: z.email().max(254), channel: z.enum(["email", "sms", "post"]).default("email") },
-}, ({ member, channel }) => {
-  deliver(channel, { member });
-  return { queued: true };
-});
+writer(
+  "send_reminder",
+  {
+    description: "Queue a reminder to a member.",
+    inputSchema: { member: z.email().max(254), channel: z.enum(["email", "sms", "post"]).default("email") },
+  },
+  ({ member, channel }) => {
+    deliver(channel, { member });
+    return { queued: true };
+  },
+);
 
 await server.connect(new StdioServerTransport());

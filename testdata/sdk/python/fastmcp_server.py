@@ -102,7 +102,9 @@ def total_time(step: Step) -> int:
 
 
 @reader
-def days_between(cooked: Annotated[str, Field(max_length=40, json_schema_extra={"format": "date"})], eaten: datetime.date) -> int:
+def days_between(
+    cooked: Annotated[str, Field(max_length=40, json_schema_extra={"format": "date"})], eaten: datetime.date
+) -> int:
     """Count the days that leftovers were kept."""
     return (eaten - datetime.date.fromisoformat(cooked)).days
 
