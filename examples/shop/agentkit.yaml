@@ -1,0 +1,7 @@
+targets:
+  shop:
+    command: [go, run, .] # add --fixed for the same server without its bugs
+    start_timeout: 2m # the first start compiles it
+    allow_writes: true # its orders live in memory
+
+min_score: 50
