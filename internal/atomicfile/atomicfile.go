@@ -1,0 +1,86 @@
+// Package atomicfile writes files so that a reader, or a run that is
+// interrupted, never leaves or sees half of one.
+package atomicfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+// Write replaces the file at path with data, with mode 0644, and makes its
+// parent folders. A symbolic link is followed and kept. What cannot be
+// replaced, such as /dev/stdout or a named pipe, is written to directly.
+func Write(path string, data []byte) error {
+	err := write(path, data)
+	if err == nil {
+		return nil
+	}
+	// The temporary file's name would only puzzle the reader.
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+func write(path string, data []byte) error {
+	if info, err := os.Stat(path); err == nil {
+		if stream := standardStream(info); stream != nil {
+			_, err := stream.Write(data)
+			return err
+		}
+		if !info.Mode().IsRegular() {
+			return os.WriteFile(path, data, 0o644)
+		}
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			path = target
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".agentkit-*.tmp")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if closeErr := temp.Close(); err == nil {
+		err = closeErr
+	}
+	if err == nil {
+		// Some mounts have no modes, and the file is still worth having there.
+		_ = os.Chmod(temp.Name(), 0o644)
+		err = rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+// standardStream returns our stdout or stderr if info describes it. Under
+// `>> log`, /dev/stdout is a regular file, and replacing it would lose the log.
+func standardStream(info fs.FileInfo) *os.File {
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) {
+			return stream
+		}
+	}
+	return nil
+}
+
+// rename retries on Windows, where a virus scanner or an editor that has the
+// file open makes it fail for a moment.
+func rename(from, to string) error {
+	for wait := time.Millisecond; ; wait *= 2 {
+		err := os.Rename(from, to)
+		if err == nil || runtime.GOOS != "windows" || wait > time.Second {
+			return err
+		}
+		time.Sleep(wait)
+	}
+}

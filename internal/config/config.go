@@ -1,0 +1,146 @@
+// Package config reads agentkit.yaml.
+//
+// The structs in this file are the only description of the format: decoding,
+// the checks, their messages and agentkit.schema.json all follow from the
+// fields' types and tags, so a new key is one new field. The tags are:
+//
+//	yaml      the key
+//	doc       its description in editors
+//	min, max  the bounds of a number
+//	form      a spelling other than the type's own; see forms
+//	required  what to tell someone who left the key out
+//	key       marks the field that receives the name, where a slice of structs is
+//	          written as a mapping; "glob" has the name checked as one
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/textfile"
+)
+
+// Config is the content of an agentkit.yaml. Keys that were left out have their
+// zero value: defaults belong to the packages that use them.
+type Config struct {
+	Path string // as given to Load
+	Dir  string // the file's folder, absolute
+
+	Targets  []*Target `yaml:"targets" doc:"The servers to test, by name."`
+	Fuzz     Fuzz      `yaml:"fuzz" doc:"Fuzzing settings for all targets."`
+	MinScore *int      `yaml:"min_score" min:"0" max:"100" doc:"Fail on a score under this, instead of on any error."`
+}
+
+// Fuzz holds the settings that all targets share.
+type Fuzz struct {
+	Seed    *int64        `yaml:"seed" min:"0" doc:"The same seed gives the same cases. Default: 1."`
+	Cases   int           `yaml:"cases" min:"1" doc:"Cases per tool. Default: every systematic case, and at least 200."`
+	Timeout time.Duration `yaml:"timeout" doc:"How long a call may take before it counts as a hang. Default: 5s."`
+	Jobs    int           `yaml:"jobs" min:"1" doc:"How many server processes may run at once."`
+}
+
+// A Target is a server as the file describes it, with its variables unexpanded.
+type Target struct {
+	Name string `key:"name"`
+
+	Command      []string                    `yaml:"command" form:"command" required:"add one such as command: [node, server.js]" doc:"Starts an MCP server on stdio: a list of words, or a string that is split as a shell would."`
+	Env          map[string]string           `yaml:"env" form:"env" doc:"Environment variables to set for the server."`
+	Fixtures     string                      `yaml:"fixtures" doc:"A folder whose content is copied into ${scratch} at each start."`
+	Dir          string                      `yaml:"dir" doc:"The working directory; may be ${scratch}. Default: the folder of this file."`
+	AllowWrites  []string                    `yaml:"allow_writes" form:"permission" doc:"Lets agentkit call tools that may write: true for all, or globs of tool names."`
+	ReadOnly     []string                    `yaml:"read_only" form:"globs" doc:"Globs of tools that are safe to call, though they do not declare it."`
+	Examples     map[string][]map[string]any `yaml:"examples" doc:"Arguments that make a call succeed, by tool name."`
+	ErrorPattern *regexp.Regexp              `yaml:"error_pattern" doc:"A regular expression for returned text that means failure."`
+	MaxCalls     int                         `yaml:"max_calls" min:"1" doc:"Caps all calls to this target in a run, shared evenly between its tools."`
+	Timeout      time.Duration               `yaml:"timeout" doc:"How long a call to this target may take. Default: fuzz.timeout."`
+	StartTimeout time.Duration               `yaml:"start_timeout" doc:"How long the server may take to start. Default: 20s."`
+	Tools        []ToolRule                  `yaml:"tools" doc:"Settings for single tools, by name or glob."`
+
+	source *source // nil for a target that came from the command line
+}
+
+// A ToolRule holds settings for the tools whose names match Glob.
+type ToolRule struct {
+	Glob string `key:"glob"`
+
+	Timeout  time.Duration `yaml:"timeout" doc:"How long a call to the tool may take."`
+	MaxCalls int           `yaml:"max_calls" min:"1" doc:"Caps the calls to each matching tool in a run."`
+	Cases    int           `yaml:"cases" min:"1" doc:"Cases for each matching tool."`
+	Skip     bool          `yaml:"skip" doc:"Never call the tool."`
+}
+
+const maxFileSize = 4 << 20
+
+// Find returns the path of agentkit.yaml or agentkit.yml in dir, or else in the
+// nearest parent up to the root of the git repository, or "". Outside a
+// repository only dir counts: a config runs commands, and one in /tmp or a home
+// folder may be anybody's.
+func Find(dir string) string {
+	if path := configIn(dir); path != "" {
+		return path
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return ""
+	}
+	for found := ""; ; dir = filepath.Dir(dir) {
+		if found == "" {
+			found = configIn(dir)
+		}
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return found
+		}
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+	}
+}
+
+func configIn(dir string) string {
+	for _, name := range []string{"agentkit.yaml", "agentkit.yml"} {
+		if path := filepath.Join(dir, name); isFile(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Load reads and checks the file at path. It looks at neither the environment
+// nor the folders that the file names; [Target.Resolve] does.
+func Load(path string) (*Config, error) {
+	text, err := textfile.Read(path, maxFileSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; check the path, or run `agentkit init` to write one", path, fs.ErrNotExist)
+	}
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	src := &source{file: path, lines: map[string]int{}}
+	root, err := src.parse(text)
+	if err != nil {
+		return nil, err
+	}
+	config := &Config{Path: path, Dir: dir}
+	if err := formOf(reflect.TypeFor[Config](), "").decode(value{root, "", src}, reflect.ValueOf(config).Elem()); err != nil {
+		return nil, err
+	}
+	for _, target := range config.Targets {
+		target.source = src
+	}
+	return config, nil
+}
