@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/internal/project"
+)
+
+// settings are the flags that say what to run.
+type settings struct {
+	project.Flags
+	seed     int64
+	minScore int
+}
+
+func (s *settings) addConfigFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&s.Config, "config", "c", "", "read this `file` instead of agentkit.yaml")
+}
+
+func (s *settings) addCallFlags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.DurationVar(&s.Timeout, "timeout", 0, "how long a call may take before it is a hang (default 5s)")
+	f.DurationVar(&s.StartTimeout, "start-timeout", 0, "how long a server may take to start (default 20s)")
+}
+
+func (s *settings) addCommandFlags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringArrayVar(&s.Env, "env", nil, "set `KEY=VALUE` for the command; VALUE may hold ${scratch} (repeatable)")
+	f.StringVar(&s.Fixtures, "fixtures", "", "copy this `folder` into ${scratch} at each start")
+	f.StringVar(&s.Dir, "dir", "", "run the command in this `folder`, which may be ${scratch}")
+}
+
+func (s *settings) addFuzzFlags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.Int64Var(&s.seed, "seed", 1, "the same seed gives the same cases")
+	f.IntVar(&s.Cases, "cases", 0, "cases per tool (default: every systematic case, and at least 200)")
+	f.IntVar(&s.MaxCalls, "max-calls", 0, "cap all calls to a target, for tools that cost money")
+	f.IntVar(&s.Jobs, "jobs", 0, "how many server processes may run at once (default: the cores, up to 8)")
+	f.StringArrayVar(&s.Tools, "tool", nil, "test only the tools that match this `glob` (repeatable)")
+	f.StringArrayVar(&s.ReadOnly, "read-only", nil, "take the tools that match this `glob` as safe to call (repeatable)")
+	f.BoolVar(&s.AllowWrites, "allow-writes", false, "also call tools that are not declared read-only")
+	f.IntVar(&s.minScore, "min-score", 0, "fail on a score under this, instead of on any error")
+}
+
+// open checks the flags, takes the command after -- from args, and opens the project.
+func (s *settings) open(cmd *cobra.Command, args []string) (*project.Project, error) {
+	given := cmd.Flags().Changed
+	for name, value := range map[string]int64{
+		"cases": int64(s.Cases), "jobs": int64(s.Jobs), "max-calls": int64(s.MaxCalls),
+		"timeout": int64(s.Timeout), "start-timeout": int64(s.StartTimeout),
+	} {
+		if given(name) && value <= 0 {
+			return nil, fmt.Errorf("--%s must be above 0; leave it out for the default", name)
+		}
+	}
+	for _, glob := range append(s.Tools, s.ReadOnly...) {
+		if _, err := path.Match(glob, ""); err != nil {
+			return nil, fmt.Errorf("%q is no valid glob; write one such as 'get_*'", glob)
+		}
+	}
+	if given("seed") {
+		s.Seed = &s.seed
+	}
+	if given("min-score") {
+		if s.MinScore = &s.minScore; s.minScore < 0 || s.minScore > 100 {
+			return nil, errors.New("--min-score must be from 0 to 100")
+		}
+	}
+	if _, s.Command = splitAtDash(cmd, args); s.Command != nil && len(s.Command) == 0 {
+		return nil, errors.New("no command follows --; write one such as: -- node server.js")
+	}
+	return project.Open(s.Flags)
+}
+
+// splitAtDash parts a command's own arguments from the command after --, which is
+// nil if there is no --.
+func splitAtDash(cmd *cobra.Command, args []string) (own, command []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], append([]string{}, args[dash:]...)
+	}
+	return args, nil
+}
+
+// onlyAfterDash accepts no arguments but a command after --.
+func onlyAfterDash(cmd *cobra.Command, args []string) error {
+	if own, _ := splitAtDash(cmd, args); len(own) > 0 {
+		return fmt.Errorf("put the server's command after --, as in: %s -- %s", cmd.CommandPath(), own[0]+" …")
+	}
+	return nil
+}

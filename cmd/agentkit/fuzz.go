@@ -1,0 +1,67 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/project"
+)
+
+func testCommand() *cobra.Command {
+	return runCommand(&cobra.Command{
+		Use:     "test",
+		Short:   "Run all that agentkit.yaml configures: kept failures, then fuzzing",
+		Example: "  agentkit test --junit report.xml --min-score 90",
+		Args:    cobra.NoArgs,
+	}, &settings{}, project.Stages{Regressions: true})
+}
+
+func fuzzCommand() *cobra.Command {
+	s := &settings{}
+	cmd := runCommand(&cobra.Command{
+		Use:   "fuzz [flags] [-- COMMAND…]",
+		Short: "Fuzz an MCP server, or the configured targets",
+		Long: `Fuzz the MCP server that COMMAND starts, or else the targets in agentkit.yaml.
+
+Only tools that are declared read-only are called, unless you pass --allow-writes.
+${scratch} in the command or in --env stands for a fresh folder for each process.`,
+		Example: `  agentkit fuzz -- node server.js
+  agentkit fuzz --allow-writes --env 'DB=${scratch}/db.json' -- python server.py`,
+		Args: onlyAfterDash,
+	}, s, project.Stages{})
+	s.addCommandFlags(cmd)
+	return cmd
+}
+
+// runCommand makes cmd run the given stages and report on them.
+func runCommand(cmd *cobra.Command, s *settings, stages project.Stages) *cobra.Command {
+	s.addConfigFlag(cmd)
+	s.addCallFlags(cmd)
+	s.addFuzzFlags(cmd)
+	dryRun := cmd.Flags().Bool("dry-run", false, "print the calls without making them")
+	out := addOutputFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		p, err := s.open(cmd, args)
+		if err != nil {
+			return err
+		}
+		if *dryRun {
+			w := bufio.NewWriter(os.Stdout)
+			err := p.Plan(cmd.Context(), func(line string) { fmt.Fprintln(w, inert.Line(line)) })
+			return errors.Join(err, w.Flush())
+		}
+		note, stop := showProgress()
+		stages.Progress = note
+		results, err := p.Run(cmd.Context(), stages)
+		if stop(); err != nil {
+			return err
+		}
+		return out.finish(results)
+	}
+	return cmd
+}

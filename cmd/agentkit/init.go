@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/internal/atomicfile"
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/scaffold"
+)
+
+func initCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init [-- COMMAND…]",
+		Short: "Write a short agentkit.yaml",
+		Long: `Write a short agentkit.yaml for the server that COMMAND starts, or else for the servers in
+.mcp.json, .cursor/mcp.json and .vscode/mcp.json.`,
+		Example: "  agentkit init -- node server.js",
+		Args:    onlyAfterDash,
+	}
+	force := cmd.Flags().Bool("force", false, "replace an agentkit.yaml that exists")
+	cmd.RunE = func(_ *cobra.Command, command []string) error {
+		const path = "agentkit.yaml"
+		for _, existing := range []string{path, "agentkit.yml"} {
+			if _, err := os.Stat(existing); err == nil && !*force {
+				return fmt.Errorf("%s exists already; edit it, or pass --force to replace it", existing)
+			}
+		}
+		dir, err := os.Getwd()
+		if err != nil {
+			return err
+		}
+		text, notes, err := scaffold.Config(dir, command)
+		if err == nil {
+			err = atomicfile.Write(path, text)
+		}
+		if err != nil {
+			return err
+		}
+		for _, note := range notes {
+			fmt.Println("Note:", inert.Line(note))
+		}
+		fmt.Println("Wrote " + path + ". Next: agentkit test")
+		return nil
+	}
+	return cmd
+}

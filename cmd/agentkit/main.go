@@ -1,0 +1,63 @@
+// Agentkit tests the tools that AI agents call, and the order they call them in.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/internal/inert"
+)
+
+// The exit codes, besides 0.
+const (
+	exitGate        = 1
+	exitTrouble     = 2
+	exitInterrupted = 130
+)
+
+// errGate ends a command whose report has already said what failed.
+var errGate = errors.New("the gate failed")
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	// The signals stay caught until the end, so that a second Ctrl-C cannot cut
+	// the clean-up short. A closed pipe must not either.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	err := rootCommand().ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "agentkit: interrupted")
+		return exitInterrupted
+	case errors.Is(err, errGate):
+		return exitGate
+	}
+	fmt.Fprintln(os.Stderr, "agentkit:", inert.Text(err.Error()))
+	return exitTrouble
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "agentkit",
+		Short: "Test the tools that AI agents call",
+		Long: `agentkit tests the tools that AI agents call.
+
+Exit codes: 0 passed, 1 the gate failed, 2 agentkit could not do its job.`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help` (a server's own flags go after --)", err, cmd.CommandPath())
+	})
+	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand())
+	return root
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/report"
+)
+
+func replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay FILE… [-- COMMAND…]",
+		Short: "Run saved failures again",
+		Long: `Run saved failures again, on the configured target or on the server that COMMAND starts.
+Exits 1 while a fault remains, and 0 once all are fixed.`,
+		Example: `  agentkit replay .agentkit/failures/refund-3fa9c1d2.json
+  agentkit replay --keep failure.json -- node server.js`,
+	}
+	s := &settings{}
+	s.addConfigFlag(cmd)
+	s.addCallFlags(cmd)
+	s.addCommandFlags(cmd)
+	cmd.Flags().BoolVar(&s.AllowWrites, "allow-writes", false, "let a file give tools that write a path outside ${scratch}")
+	keep := cmd.Flags().Bool("keep", false, "move each file to .agentkit/regressions, for every agentkit test to replay")
+	out := addOutputFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		files, _ := splitAtDash(cmd, args)
+		if len(files) == 0 {
+			return errors.New("name a failure file, as in: agentkit replay .agentkit/failures/*.json")
+		}
+		p, err := s.open(cmd, args)
+		if err != nil {
+			return err
+		}
+		var results report.Results
+		var errs []error
+		fixed := true
+		for _, file := range files {
+			state, err := p.Replay(cmd.Context(), file, out.screen(), &results)
+			if err == nil && *keep {
+				if file, err = p.Keep(file); err == nil {
+					fmt.Fprintf(out.screen(), "Kept as %s. Commit it, and agentkit test replays it.\n", inert.Line(file))
+				}
+			}
+			if err != nil {
+				results.Errors = append(results.Errors, err.Error())
+			}
+			errs, fixed = append(errs, err), fixed && state == replay.Fixed
+		}
+		results.Conclude()
+		results.Passed = fixed
+		if err := errors.Join(append(errs, out.write(&results))...); err != nil || fixed {
+			return err
+		}
+		return errGate
+	}
+	return cmd
+}

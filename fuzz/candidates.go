@@ -1,0 +1,242 @@
+package fuzz
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/proc"
+	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/schema"
+)
+
+// A slot is a place for a value in a tool's arguments.
+type slot struct {
+	path   jsonval.Path
+	schema *schema.Schema
+	role   safety.Role
+	about  string // the description of the list or union around it
+}
+
+// child returns the slot of a property or an item of n, which is one of sl's options.
+func (s *subject) child(sl slot, n *schema.Node, step string) slot {
+	c := slot{path: sl.path.Child(step), schema: n.Child(step), role: sl.role, about: n.Description}
+	if n.Type != "array" {
+		c.role, c.about = s.guard.Role(step, c.schema), ""
+	}
+	return c
+}
+
+type candidateKey struct {
+	node *schema.Node
+	name string
+}
+
+const maxCandidates = 16
+
+// candidates lists values that a scalar might accept, the likeliest first. There
+// is at least one.
+func (s *subject) candidates(sl slot, n *schema.Node) []any {
+	key := candidateKey{n, sl.path.Name()}
+	if known, ok := s.known[key]; ok {
+		return known
+	}
+	var fitting []any
+	offered := s.offers(sl, n)
+	for _, v := range offered {
+		if text, ok := v.(string); ok && (n.Type == "integer" || n.Type == "number") && isNumber(text) {
+			v = json.Number(text)
+		} else if number, ok := v.(json.Number); ok && n.Type == "string" && safety.OneOf(head(stems(key.name)), identifying) {
+			v = number.String()
+		}
+		if (len(fitting) < maxCandidates || len(n.Enum) > 0) && n.Fits(s.resolved(v)) && s.guard.Permits(n, sl.role, v) &&
+			!slices.ContainsFunc(fitting, func(w any) bool { return jsonval.Equal(v, w) }) {
+			fitting = append(fitting, v)
+		}
+	}
+	if len(fitting) == 0 {
+		// Nothing is both valid and safe. Safe matters more; the guard has the last word.
+		i := slices.IndexFunc(offered, func(v any) bool { return s.guard.Permits(n, sl.role, v) })
+		fitting = []any{offered[max(i, 0)]}
+	}
+	s.known[key] = fitting
+	return fitting
+}
+
+func isNumber(text string) bool {
+	v, err := jsonval.Decode([]byte(text))
+	return err == nil && v == json.Number(text)
+}
+
+func anys[T any](values []T) []any {
+	out := make([]any, len(values))
+	for i, v := range values {
+		out[i] = v
+	}
+	return out
+}
+
+// offers lists all that might do for a scalar, whether it fits or not.
+func (s *subject) offers(sl slot, n *schema.Node) []any {
+	name := sl.path.Name()
+	nameWords := safety.Words(name)
+	own := slices.Concat(s.exampleValues[sl.path.Field()], n.Examples)
+	switch {
+	case len(n.Enum) > 0:
+		return slices.Concat(own, laterFirst(nameWords, n.Enum))
+	case n.Type == "null":
+		return []any{nil}
+	case n.Type == "boolean":
+		// A flag that guards the real work has to be set for that work to be tested.
+		confirms := safety.OneOf(nameWords, "confirm confirmed accept agree")
+		return append(own, confirms, !confirms)
+	case sl.role == safety.Process:
+		return append(own, safety.NoProcess, safety.NoProcess.String())
+	case sl.role == safety.Path:
+		return slices.Concat(s.exampleValues[sl.path.Field()], anys(s.paths(sl, n)))
+	}
+	good, rest := s.pool.suiting(name, s.Name)
+	good = laterFirst(nameWords, good)
+	about := n.Description + " " + sl.about
+	told := anys(slices.DeleteFunc(mentioned(about), func(v string) bool { return !borrowable(v) }))
+	var invented []any
+	if n.Type == "integer" || n.Type == "number" {
+		invented = numbers(nameWords, n)
+		if !safety.OneOf(head(stems(name)), identifying) {
+			good, rest = nil, nil
+		}
+	} else {
+		invented = anys(texts(nameWords, about, n))
+	}
+	// What a tool creates should be new, but what it refers to must exist.
+	if s.verb == creates && (len(nameWords) < 2 || !safety.OneOf(head(stems(name)), identifying)) {
+		return slices.Concat(s.hints[sl.path.Field()], own, told, invented[:1], good, invented, rest)
+	}
+	few := min(len(good), 4)
+	return slices.Concat(s.hints[sl.path.Field()], own, good[:few], told, invented[:1], rest[:min(len(rest), 3)], invented, good, rest)
+}
+
+// laterFirst starts with the second value if the name is the second of a pair.
+func laterFirst[T any](name []string, values []T) []T {
+	if len(values) < 2 || !safety.OneOf(name, second) {
+		return values
+	}
+	return slices.Concat(values[1:2], values[:1], values[2:])
+}
+
+func texts(name []string, about string, n *schema.Node) []string {
+	values := byFormat[strings.NewReplacer("idn-", "", "iri", "uri", "url", "uri", "uuid4", "uuid", "base64", "byte").Replace(n.Format)]
+	aboutWords := safety.Words(strings.ReplaceAll(about, "YYYY", "date"))
+	for _, from := range [][]string{head(name), name, slices.DeleteFunc(aboutWords, func(w string) bool { return len(w) < 3 })} {
+		for _, row := range byName {
+			if len(values) == 0 && safety.OneOf(from, row.words) {
+				if values = row.values; !safety.OneOf(name, row.words) && !safety.OneOf(from, "date json sql iso url email base64 timezone") {
+					values = append([]string{safety.Word}, values...) // a description only hints
+				}
+			}
+		}
+	}
+	values = slices.Concat(laterFirst(name, values), laterFirst(name, words), []string{"example.invalid"})
+	if n.Pattern != "" {
+		rng := seeded(len(name))
+		for range 4 {
+			if v, ok := n.Matching(rng); ok {
+				values = append(values, v)
+			}
+		}
+	}
+	for _, v := range values[:2] {
+		values = append(values, sized(v, min(max(len(v), n.MinLength), n.MaxLength, massiveText)))
+	}
+	return values
+}
+
+// sized repeats or cuts ASCII text to a length.
+func sized(text string, length int) string {
+	return strings.Repeat(text, length/len(text)+1)[:length]
+}
+
+func numbers(name []string, n *schema.Node) []any {
+	var values []json.Number
+	for _, row := range byNumberName {
+		if safety.OneOf(name, row.words) {
+			values = append(values, row.values...)
+		}
+	}
+	values = append(values, laterFirst(name, []json.Number{"1", "2", "10", "100"})...)
+	if n.Type == "number" {
+		values = append(values, "0.5", "0.01")
+	}
+	unit := max(n.MultipleOf, 0)
+	if unit == 0 {
+		unit = 1
+	}
+	low, high := math.Ceil(n.Min/unit)*unit, math.Floor(n.Max/unit)*unit
+	return anys(append(values, finite(unit, low, low+unit, (n.Min+n.Max)/2, high, high-unit, 0)...))
+}
+
+func finite(values ...float64) []json.Number {
+	var out []json.Number
+	for _, f := range values {
+		if math.Abs(f) < 1e18 {
+			out = append(out, json.Number(strconv.FormatFloat(math.Round(f*1e9)/1e9+0, 'f', -1, 64)))
+			if f == math.Trunc(f) {
+				out[len(out)-1] = json.Number(strconv.FormatInt(int64(f), 10))
+			}
+		}
+	}
+	return out
+}
+
+// newName starts the name of a file or folder that does not exist yet.
+const newName = "agentkit-new"
+
+// paths lists places in the scratch folder, the likeliest to suit first.
+func (s *subject) paths(sl slot, n *schema.Node) []string {
+	name := safety.Words(sl.path.Name())
+	about := strings.ToLower(fmt.Sprint(sl.path.Name(), " ", n.Description, " ", sl.about, " ", n.Pattern, " ", s.Name, " ", s.Description))
+	// A tool that writes gets the samples first, since those come back when they are gone.
+	files, folders := slices.Concat(s.pool.files, safety.Samples), append(slices.Clone(s.pool.folders), safety.SampleFolder)
+	if !s.ReadOnly {
+		files, folders = slices.Concat(safety.Samples, s.pool.files), append([]string{safety.SampleFolder}, s.pool.folders...)
+	}
+	kinds := map[string]string{".md": "markdown note", ".png": "image media picture photo"}
+	wanted := func(file string) bool {
+		ext := path.Ext(file)
+		return ext != "" && safety.OneOf(safety.Words(about), ext[1:]+" "+kinds[ext])
+	}
+	other := func(file string) bool { return !wanted(file) }
+	files = slices.Concat(slices.DeleteFunc(slices.Clone(files), other), slices.DeleteFunc(slices.Clone(files), wanted))
+	files, folders = files[:min(len(files), 8)], folders[:min(len(folders), 2)]
+
+	const folderWords = "dir dirs directory directories folder folders cwd root repo repository tree mkdir workspace project"
+	fresh := []string{newName + path.Ext(files[0]), newName}
+	first, then := files, append(folders, "")
+	if safety.OneOf(name, folderWords) || !safety.OneOf(name, "file filename") && safety.OneOf(safety.Words(s.Name), folderWords+" list search find") {
+		first, then, fresh = then, first, []string{fresh[1], fresh[0]}
+		if s.ReadOnly {
+			first = append([]string{""}, first...)
+		}
+	}
+	all := slices.Concat(first[:1], then[:1], fresh[:1], first, then, fresh)
+	if !s.ReadOnly && (s.verb == creates && !safety.OneOf(name, "source src from input repo repository") || safety.OneOf(name, second+" out output")) {
+		all = append(fresh[:1:1], all...)
+	}
+	for i, name := range all {
+		all[i] = s.place(name)
+	}
+	return all
+}
+
+// place returns how the tool is told of a name in the scratch folder.
+func (s *subject) place(name string) string {
+	if s.guard.Relative != nil && name != "" {
+		return name
+	}
+	return strings.TrimSuffix(proc.Placeholder+"/"+name, "/")
+}

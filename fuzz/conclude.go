@@ -1,0 +1,228 @@
+package fuzz
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// conclude turns what the lanes saw into findings.
+func (r *run) conclude(ctx context.Context, lanes []*lane) error {
+	workers := r.workers()
+	for _, l := range lanes {
+		workers.Go(func() error { return l.settleDoubts(ctx) })
+	}
+	err := workers.Wait()
+
+	tallies := map[string]*tally{}
+	for _, s := range r.subjects {
+		tallies[s.Name] = &tally{}
+	}
+	var suspects []*suspect
+	for _, l := range lanes {
+		suspects = append(suspects, l.suspects...)
+		for name, tl := range l.tallies {
+			tallies[name].add(tl)
+		}
+	}
+	suspects = r.group(suspects, tallies)
+	workers = r.workers()
+	for _, sus := range suspects {
+		workers.Go(func() error { return r.confirm(ctx, sus) })
+	}
+	err = cmp.Or(workers.Wait(), err)
+
+	for _, sus := range mergeNoise(suspects) {
+		r.report(sus)
+	}
+	for _, s := range r.subjects {
+		r.sumUp(s, tallies[s.Name])
+	}
+	if !r.Isolated && r.writes > 0 {
+		r.Advice = append(r.Advice, r.rig.Name+" is not given ${scratch}, so whatever it stores outside its own memory is still there. "+
+			"Point its data at ${scratch} (--env or env), and each process starts clean and they run in parallel.")
+	}
+	return err
+}
+
+func (t *tally) add(other *tally) {
+	t.calls += other.calls
+	t.succeeded += other.succeeded
+	t.missing += other.missing
+	t.refusals = append(t.refusals, other.refusals...)
+	t.firstRefusal, t.firstMissing = cmp.Or(t.firstRefusal, other.firstRefusal), cmp.Or(t.firstMissing, other.firstMissing)
+}
+
+// confirm isolates and shrinks a suspect, and finds out whether the SDK is to blame.
+func (r *run) confirm(ctx context.Context, sus *suspect) error {
+	if sus.Tool == "" { // noise at start-up
+		take, err := r.rig.Play(ctx, nil, sus.Verdict, 0)
+		sus.steps, sus.cleared = []replay.Step{}, !take.Shown
+		return err
+	}
+	if !sus.isolated {
+		if err := r.isolate(ctx, sus); err != nil && !sus.heldBack {
+			return err
+		}
+	}
+	if sus.steps == nil {
+		return nil
+	}
+	if err := r.shrink(ctx, sus); err != nil || sus.steps == nil {
+		sus.cleared = true
+		return err
+	}
+	last := sus.steps[len(sus.steps)-1]
+	sus.about(r.subject(last.Tool), last)
+	// Arguments that are no object break the protocol, and it is the SDK that meets them first.
+	sus.InSDK = sus.InSDK || sus.envelope && sus.Location == ""
+	if lost := sus.Check == report.Exit || sus.Check == report.Hang; !lost || sus.InSDK || sus.Location != "" || len(last.Arguments) < 4096 {
+		return nil
+	}
+	// A message can be too large for the SDK, whichever tool it is for.
+	in, err := r.rig.Open(ctx, replay.Verdict{})
+	if err != nil {
+		return err
+	}
+	if c, ok := in.Session.(carrier); ok {
+		sus.InSDK = c.Carry(ctx, last.Arguments)(ctx, r.rig.Limit(last.Tool)).Status != tool.OK
+	}
+	return errors.Join(ctx.Err(), in.Close())
+}
+
+// A carrier can send arguments in a request that reaches no tool.
+type carrier interface {
+	Carry(ctx context.Context, arguments []byte) tool.Wait
+}
+
+// mergeNoise keeps one suspect for a logger that writes to stdout on every
+// request. Its lines open alike, at start-up or in many tools.
+func mergeNoise(suspects []*suspect) []*suspect {
+	alike := map[string][]*suspect{}
+	for _, sus := range suspects {
+		if words := safety.Words(sus.Message); sus.Check == report.StdoutNoise && sus.steps != nil && !sus.cleared {
+			words = slices.DeleteFunc(words, func(w string) bool { return strings.ContainsAny(w, "0123456789") })
+			alike[words[1]] = append(alike[words[1]], sus)
+		}
+	}
+	for _, group := range alike {
+		if group[0].Tool == "" || len(group) > 3 {
+			for _, sus := range group[1:] {
+				sus.cleared = true
+				group[0].others++
+			}
+		}
+	}
+	return slices.DeleteFunc(suspects, func(sus *suspect) bool { return sus.cleared })
+}
+
+// report makes a finding of a suspect, unless another one covers it.
+func (r *run) report(sus *suspect) {
+	f := &replay.Failure{Target: r.rig.Name, Verdict: sus.Verdict, Flaky: sus.flaky, SDK: sus.InSDK, Calls: usedGifts(sus.steps)}
+	if f.ID = report.ID(f.Target, f.Tool, f.Check, f.Cause); f.SDK {
+		f.ID = report.ID(f.Target, "", f.Check, "sdk")
+	}
+	if f.Check == report.Hang {
+		f.Timeout = r.rig.Limit(f.Tool).String()
+	}
+	if sus.steps == nil && (f.Check == report.GiantOutput || f.Check == report.StdoutNoise && !sus.heldBack) {
+		return
+	}
+	if sus.steps == nil {
+		f.Calls = []replay.Step{{Call: sus.step.Call}}
+	}
+	for _, step := range f.Calls {
+		s, args := r.subject(step.Tool), arguments(step)
+		invalid := len(s.violations(args)) > 0
+		if when := s.when(args); step.Tool == f.Tool && when != "" || invalid {
+			if f.When = when; step.Tool != f.Tool {
+				f.When = "earlier, in " + step.Tool + ", " + when
+			}
+		}
+		f.InvalidInput = f.InvalidInput || invalid
+	}
+	var note string
+	switch {
+	case sus.steps == nil && sus.heldBack:
+		note = "Seen once; max_calls left no room to confirm it."
+	case sus.others > 0 && f.Check == report.StdoutNoise:
+		note = fmt.Sprintf("Lines like it come from %d other tools.", sus.others)
+	case sus.others > 0 && f.InvalidInput:
+		note = "Other wrong types and missing arguments fail too. Checking the arguments against the schema fixes them all."
+	case sus.steps == nil:
+		// It cannot be replayed, so it gets no file and does not fail the gate.
+		finding := f.Finding()
+		finding.Severity, finding.Flaky, finding.Excused = report.Warning, true, true
+		finding.Note = "Seen once, and never again on a fresh start."
+		if !slices.ContainsFunc(r.Findings, func(o report.Finding) bool { return o.ID == f.ID || o.Tool == f.Tool && o.Check == f.Check }) {
+			r.Findings = append(r.Findings, finding)
+		}
+		return
+	}
+	r.add(f, note)
+}
+
+// add records a failure, unless it has the same cause as one before: the same id,
+// or the same line of code.
+func (r *run) add(f *replay.Failure, note string) {
+	if slices.ContainsFunc(r.Findings, func(o report.Finding) bool {
+		return o.ID == f.ID || f.Location != "" && o.Location == f.Location && o.Tool == f.Tool && o.Check == f.Check && o.InvalidInput == f.InvalidInput
+	}) {
+		return
+	}
+	finding := f.Finding()
+	finding.Note = cmp.Or(finding.Note, note)
+	r.Findings, r.Failures[f.ID] = append(r.Findings, finding), f
+}
+
+// usedGifts keeps only those given values that a later call uses.
+func usedGifts(steps []replay.Step) []replay.Step {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		steps[i].Gave = slices.DeleteFunc(slices.Clone(steps[i].Gave), func(g replay.Given) bool {
+			return !slices.ContainsFunc(steps[i+1:], func(later replay.Step) bool { return bytes.Contains(later.Arguments, g.Value) })
+		})
+	}
+	return steps
+}
+
+// sumUp fills in a tool's row, and says so if it never worked.
+func (r *run) sumUp(s *subject, tl *tally) {
+	row := &r.Results.Tools[slices.IndexFunc(r.Results.Tools, func(t report.Tool) bool { return t.Name == s.Name })]
+	row.Calls, row.Succeeded = tl.calls, tl.succeeded
+	if tl.calls == 0 {
+		if row.Reason = "no safe call could be made; give it examples"; r.spare(s) == 0 {
+			row.Reason = "max_calls leaves it no call"
+		}
+		return
+	}
+	row.Status = report.Passed
+	if tl.missing > 0 {
+		r.Advice = append(r.Advice, fmt.Sprintf("%s/%s: %d of %d calls failed because %s", r.rig.Name, s.Name, tl.missing, tl.calls, tl.firstMissing))
+	}
+	if tl.succeeded > 0 || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Tool == s.Name && f.Severity == report.Error }) {
+		return
+	}
+	f := report.Finding{
+		ID: report.ID(r.rig.Name, s.Name, report.NoSuccess, ""), Kind: "fuzz", Check: report.NoSuccess, Severity: report.Warning,
+		Target: r.rig.Name, Tool: s.Name,
+		Message: "no call succeeded: " + strings.Join(strings.Fields(cmp.Or(tl.firstMissing, tl.firstRefusal, "none was answered")), " "),
+		Note:    "Give it arguments that work, under examples in agentkit.yaml.",
+	}
+	if tl.missing > 0 {
+		f.Note = "Start what it depends on, or give it its key under env in agentkit.yaml."
+	}
+	if t, safe := s.trial(s.seed, ordinary); safe {
+		f.Calls = []tool.Call{t.step.Call}
+	}
+	r.Findings = append(r.Findings, f)
+}

@@ -1,0 +1,196 @@
+package fuzz
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/tool"
+)
+
+const (
+	maxFollowed  = 24 // writes of one tool whose effect the other tools get to see
+	maxFollowers = 16
+	maxRenewals  = 8 // restarts for a tool that uses up what it works on
+)
+
+// episodes varies the calls of every tool. The read-only tools share one episode,
+// since they leave an instance as good as new; each of the others has its own.
+func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
+	readers := slices.DeleteFunc(slices.Clone(r.subjects), func(s *subject) bool { return !s.ReadOnly })
+	lanes := []*lane{survey}
+	if survey.err != nil {
+		return lanes, survey.err
+	}
+	workers := r.workers()
+	workers.Go(func() error {
+		for _, s := range readers {
+			survey.trim(ctx, s)
+			survey.stream(ctx, survey.casesFor(s), func(replay.Outcome) {})
+		}
+		survey.finish(ctx)
+		return survey.err
+	})
+	for _, s := range r.subjects {
+		if !s.ReadOnly {
+			l := r.newLane(r.worldFor(s))
+			lanes = append(lanes, l)
+			workers.Go(func() error {
+				l.varyWrites(ctx, s)
+				l.finish(ctx)
+				return l.err
+			})
+		}
+	}
+	return lanes, workers.Wait()
+}
+
+// worldFor leaves out a tool's own changes, which may not be possible twice.
+func (r *run) worldFor(s *subject) []replay.Step {
+	return slices.DeleteFunc(slices.Clone(r.world), func(step replay.Step) bool { return step.Tool == s.Name && s.verb == changes })
+}
+
+// casesFor returns the tool's cases. One that cannot work here gets only a few:
+// they would all fail for the same reason.
+func (l *lane) casesFor(s *subject) iter.Seq[trial] {
+	if s.seed == nil {
+		s.seed = (&builder{subject: s}).value(s.root())
+	}
+	budget := l.spare(s)
+	if tl := l.tally(s.Name); tl.succeeded == 0 && !s.works && tl.missing > 0 && (budget < 0 || budget > 20) {
+		budget = 20
+	}
+	return s.cases(l.Seed, l.rig.Name, budget)
+}
+
+// trim drops the optional fields that the seed works without, so that what is left
+// out of a failing call is what made it fail.
+func (l *lane) trim(ctx context.Context, s *subject) {
+	seed, _ := s.seed.(map[string]any)
+	for _, name := range jsonval.Keys(seed) {
+		if !s.works || s.input.For(seed).Requires(name) || !l.mayTry(s) || slices.ContainsFunc(s.examples, func(e any) bool { return jsonval.Equal(e, s.seed) }) {
+			continue
+		}
+		if t, safe := s.trial(jsonval.Without(s.seed, jsonval.Path{name}), ordinary); safe && !l.shuns(t) {
+			if o, _ := l.try(ctx, t); succeeded(o) && len(o.Faults) == 0 {
+				s.seed = t.args
+			}
+		}
+	}
+}
+
+// A writer keeps the calls to a tool that writes from spoiling each other's way:
+// a name can be taken only once, and a record deleted only once.
+type writer struct {
+	*lane
+	*subject
+	keys   []jsonval.Path // get a new value for each call
+	renew  func(context.Context)
+	used   bool // the last call succeeded
+	serial int
+}
+
+func (w *writer) call(ctx context.Context, t trial) replay.Outcome {
+	if w.used && w.renew != nil {
+		w.renew(ctx)
+	}
+	if w.serial++; len(w.keys) > 0 {
+		if fresh, safe := w.trial(w.freshen(t.args, w.keys, w.serial), t.tier); safe {
+			t.args, t.step = fresh.args, fresh.step
+		}
+	}
+	// Later calls then work on the record that this one makes.
+	if i := slices.IndexFunc(w.world, func(step replay.Step) bool { return step.Tool == t.Name }); i >= 0 {
+		t.step.Gave = w.world[i].Gave
+	}
+	o, _ := w.try(ctx, t)
+	w.used = o.Status == tool.OK
+	return o
+}
+
+func (w *writer) seedWorks(ctx context.Context) bool {
+	t, _ := w.trial(w.seed, ordinary)
+	return w.mayTry(w.subject) && succeeded(w.call(ctx, t))
+}
+
+// refill plays the setup again on the live instance.
+func (w *writer) refill(ctx context.Context) {
+	for _, step := range w.setup {
+		if s := w.surveyed[step.Tool]; s.verb != changes {
+			w.try(ctx, trial{subject: s, args: arguments(step), tier: edge, follows: true, step: step})
+		}
+	}
+}
+
+// prepare finds a seed, and the cheapest way to make it work again and again.
+func (w *writer) prepare(ctx context.Context) {
+	s := w.subject
+	w.keys, w.serial = s.keys(), 2
+	if !s.works || !w.seedWorks(ctx) {
+		if _, w.used = w.seek(ctx, s); !w.used && s.works {
+			// Something later in the survey has closed the door. Go back to before it.
+			w.close()
+			w.setup = w.world[:max(0, slices.IndexFunc(w.world, func(step replay.Step) bool { return step.Tool == s.Name }))]
+			_, w.used = w.seek(ctx, s)
+		}
+		if w.keys = s.keys(); !w.used {
+			return
+		}
+	}
+	if s.verb != destroys && w.seedWorks(ctx) || s.verb == destroys && len(w.keys) > 0 && w.seedWorks(ctx) {
+		return
+	}
+	if w.renew, w.used = w.refill, true; w.seedWorks(ctx) {
+		return
+	}
+	restarts := 0
+	w.used, w.keys, w.renew = true, nil, func(context.Context) {
+		if restarts++; restarts <= maxRenewals {
+			w.close()
+		}
+	}
+}
+
+func (l *lane) varyWrites(ctx context.Context, s *subject) {
+	w := &writer{lane: l, subject: s}
+	if w.prepare(ctx); w.renew == nil && len(w.keys) == 0 {
+		l.trim(ctx, s)
+	}
+	followed := 0
+	follow := func() {
+		if followed++; followed <= maxFollowed {
+			l.follow(ctx, s)
+		}
+	}
+	if w.used {
+		follow()
+	}
+	for t := range l.casesFor(s) {
+		if !l.mayTry(s) {
+			break
+		}
+		if !l.shuns(t) && w.call(ctx, t).Status == tool.OK && t.tier <= edge && len(s.violations(t.args)) == 0 {
+			follow()
+		}
+	}
+}
+
+// follow shows the other tools what s has just done. A fault may lie in wait for
+// a record of a certain shape, or for one that is gone.
+func (l *lane) follow(ctx context.Context, s *subject) {
+	n := 0
+	for _, other := range l.subjects {
+		f := l.surveyed[other.Name]
+		_, capped := l.caps[f.Name]
+		if other == s || !f.works || capped || s.verb == reads || f.verb != reads && (f.verb != changes || s.verb == changes) {
+			continue
+		}
+		t := trial{subject: f, args: f.seed, tier: edge, follows: true}
+		t.step.Tool, t.step.Arguments = f.Name, jsonval.Encode(f.seed)
+		if n++; n <= maxFollowers {
+			l.try(ctx, t)
+		}
+	}
+}

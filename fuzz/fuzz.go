@@ -1,0 +1,313 @@
+// Package fuzz invents calls from the schemas of a target's tools, and boils what
+// goes wrong down to a few confirmed, minimal failures.
+//
+// A run has three stages. The survey finds a call that succeeds for each tool, and
+// the calls that give the target some state to work on. Episodes then vary those
+// calls, each on an instance of its own. Last, what they suspected is grouped by
+// cause, confirmed on a fresh instance and shrunk. Jobs only deal out episodes and
+// suspects, so their number does not change what is found.
+package fuzz
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/nearest"
+	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// Options say what may be called, and how often. Tools are named by globs.
+type Options struct {
+	Seed  int64
+	Cases int // per tool; 0 means every systematic case, and at least 200
+	Jobs  int
+
+	Tools       []string // test only these; all if empty
+	AllowWrites []string // may be called although they may write
+	ReadOnly    []string // change nothing, although they do not say so
+	Examples    map[string][]map[string]any
+	MaxCalls    int                      // caps all calls, shared evenly between the tools
+	Limits      func(tool string) Limits // may be nil
+
+	// Isolated says that each instance keeps its state to itself. If not, only one
+	// runs at a time.
+	Isolated bool
+	// WorkDir is where the target resolves relative paths.
+	WorkDir string
+
+	// Regressions are played before anything else.
+	Regressions []*replay.Failure
+	// Progress, if not nil, hears of each call. It must be safe for concurrent use.
+	Progress func(tool string)
+}
+
+// Limits are the settings of one tool. Zero means no limit of its own.
+type Limits struct {
+	Cases, MaxCalls int
+	Skip            bool
+}
+
+// A Report is what a run found, with the failure behind each finding that has one.
+type Report struct {
+	report.Results
+	Failures map[string]*replay.Failure // by finding id
+}
+
+// ReasonWrites is the reason given for a tool that was skipped because it may write.
+const ReasonWrites = "may write"
+
+type run struct {
+	Options
+	Report
+	rig      *replay.Rig
+	subjects []*subject // those that may be called
+
+	// The survey fills these in, and nothing changes them afterwards.
+	pool     pool
+	world    []replay.Step       // calls that give a fresh instance its state
+	surveyed map[string]*subject // copies that any episode may read
+	writes   int                 // that succeeded
+	rooted   bool                // relative paths resolve in the scratch folder
+
+	mu   sync.Mutex
+	caps map[string]int
+	used map[string]int
+}
+
+// Run fuzzes the rig's target. It takes over the rig's Admit. An error means that
+// it could not do its job; what it had found by then is in the report.
+func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
+	r := newRun(rig, opts)
+	first := r.newLane(nil)
+	defer first.close()
+	if !first.open(ctx) {
+		return &r.Report, first.err
+	}
+	tools := first.in.Tools()
+	r.pool.listFiles(first.in.Scratch())
+	r.choose(tools)
+	if len(r.Regressions) > 0 {
+		first.close()
+		if err := r.regress(ctx); err != nil {
+			return &r.Report, err
+		}
+	}
+
+	first.survey(ctx)
+	lanes, err := r.episodes(ctx, first)
+	if ctx.Err() == nil {
+		err = errors.Join(err, r.conclude(ctx, lanes))
+	}
+	if ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	return &r.Report, err
+}
+
+func newRun(rig *replay.Rig, opts Options) *run {
+	r := &run{Options: opts, rig: rig, caps: map[string]int{}, used: map[string]int{}, surveyed: map[string]*subject{}}
+	r.Failures = map[string]*replay.Failure{}
+	if r.Limits == nil {
+		r.Limits = func(string) Limits { return Limits{} }
+	}
+	rig.Admit = r.admit
+	return r
+}
+
+// Matches reports whether a tool's name matches any of the globs.
+func Matches(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		// A tool's name is no path: * crosses a slash.
+		ok, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+		return ok || glob == name
+	})
+}
+
+// choose decides which tools may be called, and checks the schemas of all that
+// were asked for.
+func (r *run) choose(tools []tool.Tool) {
+	var names []string
+	for _, t := range tools {
+		names = append(names, t.Name)
+		t.ReadOnly = t.ReadOnly || Matches(r.ReadOnly, t.Name)
+		row := report.Tool{Target: r.rig.Name, Name: t.Name, Status: report.Skipped}
+		switch {
+		case len(r.Options.Tools) > 0 && !Matches(r.Options.Tools, t.Name):
+			row.Reason = "not selected"
+		case r.Limits(t.Name).Skip:
+			row.Reason = "skip is set"
+		default:
+			r.checkSchemas(t)
+			if row.Reason = t.Uncallable; row.Reason == "" && !t.ReadOnly && !Matches(r.AllowWrites, t.Name) {
+				row.Reason = ReasonWrites
+			}
+		}
+		if row.Reason == "" {
+			r.subjects = append(r.subjects, newSubject(t, r.Examples[t.Name], r.rig.Vars, &r.pool))
+		}
+		r.Results.Tools = append(r.Results.Tools, row)
+	}
+	for i, s := range r.subjects {
+		limits := r.Limits(s.Name)
+		if s.limit = limits.Cases; s.limit == 0 {
+			s.limit = r.Cases
+		}
+		if n := len(r.subjects); r.MaxCalls > 0 {
+			r.caps[s.Name] = (r.MaxCalls + n - 1 - i) / n
+		}
+		if share, capped := r.caps[s.Name]; limits.MaxCalls > 0 && (!capped || limits.MaxCalls < share) {
+			r.caps[s.Name] = limits.MaxCalls
+		}
+	}
+	for _, glob := range slices.Concat(r.Options.Tools, r.AllowWrites, r.ReadOnly, jsonval.Keys(r.Examples)) {
+		if !slices.ContainsFunc(names, func(name string) bool { return Matches([]string{glob}, name) }) {
+			advice := fmt.Sprintf("%s has no tool that matches %q", r.rig.Name, glob)
+			if near := nearest.Name(glob, names); near != "" {
+				advice += fmt.Sprintf("; did you mean %q?", near)
+			}
+			r.Advice = append(r.Advice, advice)
+		}
+	}
+}
+
+func (r *run) checkSchemas(t tool.Tool) {
+	for which, raw := range map[string][]byte{"input": t.InputSchema, "output": t.OutputSchema} {
+		err := schemaFault(raw, which == "input")
+		if err == nil {
+			continue
+		}
+		f := report.Finding{
+			ID: report.ID(r.rig.Name, t.Name, report.Schema, which), Kind: "schema", Check: report.Schema, Severity: report.Error,
+			Target: r.rig.Name, Tool: t.Name, Message: fmt.Sprintf("the %s schema is invalid: %.400s", which, err),
+		}
+		if errors.Is(err, schema.ErrRemote) {
+			f.Severity, f.Excused, f.Message = report.Warning, true, fmt.Sprintf("the %s schema cannot be checked: %.400s", which, err)
+		}
+		r.Findings = append(r.Findings, f)
+	}
+}
+
+// admit counts a call, unless its tool has reached its cap.
+func (r *run) admit(name string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if limit, capped := r.caps[name]; capped && r.used[name] >= limit {
+		return false
+	}
+	r.used[name]++
+	r.Calls++
+	if r.Progress != nil {
+		r.Progress(name)
+	}
+	return true
+}
+
+// spare returns how many more cases a tool can take, or -1 if nothing limits it.
+// A quarter of a cap is kept for confirming and shrinking.
+func (r *run) spare(s *subject) int {
+	spare := -1
+	if s.limit > 0 {
+		spare = max(0, s.limit-s.spent)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if limit, capped := r.caps[s.Name]; capped {
+		if left := max(0, limit-limit/4-r.used[s.Name]); left < spare || spare < 0 && left < maxSystematic {
+			spare = left
+		}
+	}
+	return spare
+}
+
+// workers returns a group that runs as many tasks at once as the target allows.
+// Tools that share a cap would race for it, so caps mean one.
+func (r *run) workers() *errgroup.Group {
+	var g errgroup.Group
+	if g.SetLimit(max(r.Jobs, 1)); !r.Isolated || len(r.caps) > 0 {
+		g.SetLimit(1)
+	}
+	return &g
+}
+
+func (r *run) notInWorkDir(name string) bool {
+	if strings.Contains(r.WorkDir, "${scratch}") {
+		return true
+	}
+	top, _, _ := strings.Cut(name, "/")
+	_, err := os.Lstat(filepath.Join(r.WorkDir, top))
+	return err != nil
+}
+
+// regress plays the kept failures.
+func (r *run) regress(ctx context.Context) error {
+	for _, f := range r.Regressions {
+		if i := slices.IndexFunc(f.Calls, func(step replay.Step) bool { return r.subject(step.Tool) == nil }); i >= 0 {
+			r.Advice = append(r.Advice, fmt.Sprintf("the regression %s was not replayed: it calls %s, which is skipped or gone",
+				f.FileName(), f.Calls[i].Tool))
+			continue
+		}
+		state, take, err := r.rig.Again(ctx, f, func([]tool.Tool) error { return nil })
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			r.Advice = append(r.Advice, fmt.Sprintf("the regression %s was not replayed: %v", f.FileName(), err))
+		case state == replay.Fixed:
+			r.Results.Regressions++
+		default:
+			now := *f
+			if now.Verdict = take.Fault; state == replay.FailsDifferently {
+				now.ID = report.ID(f.Target, now.Tool, now.Check, now.Cause)
+			}
+			r.Results.Regressions++
+			r.add(&now, "A kept regression test fails.")
+			r.Failures[now.ID] = f
+		}
+	}
+	return nil
+}
+
+func (r *run) subject(name string) *subject {
+	if i := slices.IndexFunc(r.subjects, func(s *subject) bool { return s.Name == name }); i >= 0 {
+		return r.subjects[i]
+	}
+	return nil
+}
+
+// Plan passes on the calls that [Run] would begin with, and makes none. It assumes
+// that the first guess for each tool succeeds.
+func Plan(ctx context.Context, rig *replay.Rig, opts Options, each func(tool.Call)) (*Report, error) {
+	r := newRun(rig, opts)
+	in, err := rig.Open(ctx, replay.Verdict{})
+	if err != nil {
+		return &r.Report, err
+	}
+	r.pool.listFiles(in.Scratch())
+	r.choose(in.Tools())
+	err = in.Close()
+	for _, s := range r.subjects {
+		s.seed = append(slices.Clone(s.examples), (&builder{subject: s}).value(s.root()))[0]
+		if t, safe := s.trial(s.seed, ordinary); safe && r.spare(s) != 0 && r.admit(s.Name) {
+			each(t.step.Call)
+			s.spent++
+		}
+		for t := range s.cases(r.Seed, rig.Name, r.spare(s)) {
+			r.admit(s.Name)
+			each(t.step.Call)
+		}
+	}
+	return &r.Report, err
+}

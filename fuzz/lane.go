@@ -1,0 +1,317 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+const (
+	window     = 64   // read-only calls in flight
+	maxHistory = 4000 // calls remembered, for faults that need earlier ones
+	maxLosses  = 8    // instances that one tool may cost, on valid and on invalid input each
+	lastWait   = 60 * time.Millisecond
+)
+
+// A lane makes calls on one instance at a time, replaces the instance when it is
+// lost, and notes what looks wrong.
+type lane struct {
+	*run
+	setup   []replay.Step // played on each new instance
+	in      *replay.Instance
+	history []replay.Step // the calls since the setup
+	err     error
+
+	tallies  map[string]*tally
+	suspects []*suspect
+	slowest  time.Duration // of the answers so far
+}
+
+// A tally is what a lane has seen of one tool.
+type tally struct {
+	calls, succeeded int
+	firstRefusal     string
+	refusals         []refusal // of systematic cases
+	missing          int
+	firstMissing     string
+
+	serial   bool         // its calls cannot be told apart when pipelined
+	hung     bool         // a further hang is no news, so it gets less time
+	losses   map[bool]int // by whether the input was invalid
+	triggers [][]string   // traits that are known to cost an instance
+}
+
+type refusal struct {
+	args any
+	text string
+}
+
+func (r *run) newLane(setup []replay.Step) *lane {
+	return &lane{run: r, setup: setup, tallies: map[string]*tally{}}
+}
+
+func (l *lane) tally(name string) *tally {
+	if l.tallies[name] == nil {
+		l.tallies[name] = &tally{losses: map[bool]int{}}
+	}
+	return l.tallies[name]
+}
+
+// open makes sure of a live instance.
+func (l *lane) open(ctx context.Context) bool {
+	if l.err = cmp.Or(l.err, ctx.Err()); l.err != nil || l.in != nil {
+		return l.err == nil
+	}
+	if l.in, l.err = l.rig.Open(ctx, replay.Verdict{}); l.err != nil {
+		return false
+	}
+	l.history = nil
+	for _, v := range l.in.After(ctx, replay.Step{}, 0).Faults {
+		if v.Check == report.StdoutNoise {
+			l.suspect(&suspect{Verdict: v})
+		}
+	}
+	// If the setup costs the instance, the next call finds out.
+	_, _ = l.in.Play(ctx, l.setup, replay.Verdict{}, 0)
+	return true
+}
+
+func (l *lane) close() {
+	if l.in != nil {
+		l.err = cmp.Or(l.err, l.in.Close())
+		l.in = nil
+	}
+}
+
+// finish gives the last calls a moment to bring the process down, and closes it.
+func (l *lane) finish(ctx context.Context) {
+	if l.in != nil && len(l.history) > 0 {
+		last := l.history[len(l.history)-1]
+		t := trial{subject: l.surveyed[last.Tool], args: arguments(last), tier: edge, step: last}
+		if o := l.in.After(ctx, last, lastWait); o.Lost() {
+			l.lose(ctx, []trial{t}, o)
+		} else {
+			l.examine(t, o)
+		}
+	}
+	l.close()
+}
+
+func (l *lane) mayTry(s *subject) bool { return l.err == nil && l.spare(s) != 0 }
+
+// shuns reports whether a trial would only cost an instance to show a known fault.
+func (l *lane) shuns(t trial) bool {
+	tl := l.tally(t.Name)
+	if len(tl.losses) == 0 {
+		return false
+	}
+	traits := t.traits(t.args)
+	return tl.losses[len(t.violations(t.args)) > 0] >= maxLosses || slices.ContainsFunc(tl.triggers, func(trigger []string) bool {
+		return !slices.ContainsFunc(trigger, func(trait string) bool { return !slices.Contains(traits, trait) })
+	})
+}
+
+// patience is a time limit that is enough to tell a known hang from an answer.
+func (l *lane) patience(name string) time.Duration {
+	limit := l.rig.Limit(name)
+	return min(limit, max(limit/10, 300*time.Millisecond, 4*l.slowest))
+}
+
+// try makes one call and waits for it.
+func (l *lane) try(ctx context.Context, t trial) (last replay.Outcome, sent bool) {
+	l.stream(ctx, slices.Values([]trial{t}), func(o replay.Outcome) { last, sent = o, true })
+	return last, sent
+}
+
+// stream makes calls to one tool, pipelined if it only reads.
+func (l *lane) stream(ctx context.Context, trials iter.Seq[trial], each func(replay.Outcome)) {
+	next, stop := iter.Pull(trials)
+	defer stop()
+	var (
+		again   []trial // went down with another call, and get one more go
+		flight  []trial
+		pending []replay.Pending
+	)
+	for {
+		for len(flight) == 0 || len(flight) < l.width(flight[0]) {
+			t, ok := trial{}, len(again) > 0
+			if ok {
+				t, again = again[0], again[1:]
+			} else if t, ok = next(); !ok {
+				break
+			}
+			if l.shuns(t) {
+				continue
+			}
+			if !l.open(ctx) {
+				return
+			}
+			p, ok := l.in.Begin(ctx, t.step)
+			if !ok {
+				stop()
+				break
+			}
+			if len(l.history) >= maxHistory {
+				l.history = slices.Clone(l.history[maxHistory/2:])
+			}
+			flight, pending, l.history = append(flight, t), append(pending, p), append(l.history, t.step)
+		}
+		if len(flight) == 0 {
+			return
+		}
+		t, tl := flight[0], l.tally(flight[0].Name)
+		var limit time.Duration
+		if tl.hung {
+			limit = l.patience(t.Name)
+		}
+		began := time.Now()
+		o := pending[0].Wait(ctx, limit)
+		switch {
+		case ctx.Err() != nil:
+			l.err = ctx.Err()
+			return
+		case o.Lost():
+			guilty := l.lose(ctx, flight, o)
+			for i, other := range flight {
+				if i != guilty && !other.retried {
+					other.retried = true
+					again = append(again, other)
+				} else {
+					l.count(other, o)
+					each(o)
+				}
+			}
+			flight, pending = nil, nil
+		case !tl.serial && crash.Traced(o.Stderr):
+			// Which call a traceback belongs to is plain only if that call is alone.
+			if tl.serial = true; l.pipelines(t) && len(l.history) > 1 {
+				for _, p := range pending[1:] {
+					if p.Wait(ctx, limit).Lost() {
+						l.close()
+						break
+					}
+				}
+				again, flight, pending = slices.Concat(flight, again), nil, nil
+				continue
+			}
+			fallthrough
+		default:
+			l.slowest = max(l.slowest, time.Since(began))
+			l.count(t, o)
+			l.examine(t, o)
+			each(o)
+			flight, pending = flight[1:], pending[1:]
+		}
+	}
+}
+
+func (l *lane) pipelines(t trial) bool { return t.ReadOnly && len(l.caps) == 0 }
+
+func (l *lane) width(t trial) int {
+	if l.pipelines(t) && !l.tally(t.Name).serial {
+		return window
+	}
+	return 1
+}
+
+func (l *lane) count(t trial, o replay.Outcome) {
+	if t.follows {
+		return
+	}
+	tl := l.tally(t.Name)
+	t.spent++
+	switch tl.calls++; {
+	case o.Status == tool.OK:
+		tl.succeeded++
+	case o.Missing != "":
+		tl.missing++
+		tl.firstMissing = cmp.Or(tl.firstMissing, o.Missing)
+	case o.Status == tool.Error && len(o.Faults) == 0:
+		text := strings.Clone(o.Text[:min(len(o.Text), 300)])
+		if tl.firstRefusal = cmp.Or(tl.firstRefusal, text); len(tl.refusals) < 300 && (t.systematic || t.tier < odd) {
+			tl.refusals = append(tl.refusals, refusal{t.args, text})
+		}
+	}
+}
+
+// examine notes the faults of a call that left its instance alive.
+func (l *lane) examine(t trial, o replay.Outcome) {
+	if o.Doubt != "" {
+		l.suspect(l.newSuspect(t, replay.Verdict{Tool: t.Name, Cause: o.Doubt}, o))
+	}
+	for _, v := range o.Faults {
+		// Much may come back for much asked, or from what the fuzzer itself has stored.
+		if v.Check != report.GiantOutput || t.tier == ordinary && !strings.Contains(o.Text, t.filler[:1000]) {
+			l.suspect(l.newSuspect(t, v, o))
+		}
+	}
+}
+
+// lose deals with a lost instance. It returns the index in flight of the call
+// that was to blame, or -1 if none of them was.
+func (l *lane) lose(ctx context.Context, flight []trial, o replay.Outcome) int {
+	t, tl := flight[0], l.tally(flight[0].Name)
+	l.close()
+	tl.serial = true
+	sus := l.newSuspect(t, o.Faults[0], o)
+	for _, other := range flight {
+		sus.batch = append(sus.batch, other.step)
+	}
+	known := slices.ContainsFunc(l.suspects, func(s *suspect) bool { return s.Verdict.Matches(sus.Verdict) })
+	if known && len(flight) == 1 || sus.Check == report.GiantOutput {
+		if len(flight) > 1 {
+			return -1
+		}
+		l.examine(t, o)
+		l.remember(t.subject, t.args, sus.Check)
+		return 0
+	}
+
+	// The culprit has to be known now, or it would bring down the next instance too.
+	sus.Tool, sus.patience = "", l.patience(t.Name)
+	if err := l.isolate(ctx, sus); err != nil && !errors.Is(err, replay.ErrHeldBack) {
+		l.err = fmt.Errorf("after a restart: %w", err)
+		return -1
+	}
+	culprit := t.step
+	if len(sus.steps) > 0 {
+		culprit = sus.steps[len(sus.steps)-1]
+	} else if len(flight) > 1 || sus.Check == report.Hang && !sus.heldBack {
+		tl.losses[false]++ // a busy machine, most likely
+		return -1
+	}
+	s := t.subject
+	if culprit.Tool != t.Name {
+		s = l.surveyed[culprit.Tool]
+	}
+	if s != nil {
+		sus.Tool = s.Name
+		sus.about(s, culprit)
+		l.suspect(sus)
+		if l.remember(s, arguments(culprit), sus.Check); len(sus.steps) > 1 {
+			l.tally(s.Name).triggers = nil // it is not these arguments alone
+		}
+	}
+	return slices.IndexFunc(flight, func(t trial) bool {
+		return t.Name == culprit.Tool && string(t.step.Arguments) == string(culprit.Arguments)
+	})
+}
+
+func (l *lane) remember(s *subject, args any, check report.Check) {
+	tl := l.tally(s.Name)
+	tl.hung = tl.hung || check == report.Hang
+	tl.losses[len(s.violations(args)) > 0]++
+	if traits := s.traits(args); len(traits) > 0 {
+		tl.triggers = append(tl.triggers, traits)
+	}
+}

@@ -1,0 +1,76 @@
+package crash
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const tracebackHead = "Traceback (most recent call last):"
+
+var (
+	pyFrame    = regexp.MustCompile(`^File "(.*)", line (\d+), in (.*)`)
+	pyHeadline = regexp.MustCompile(`^([A-Za-z_][\w.]*)(?:: (.*)|:?)$`)
+	pyRaise    = regexp.MustCompile(`(?:^|: )(?:raise|assert)\b`)
+	pySDK      = regexp.MustCompile(`/(?:mcp/(?:server|shared)|fastmcp|anyio|pydantic|pydantic_core)/`)
+	pyStandard = regexp.MustCompile(`^<frozen |/(?:lib/python3[\d.t]*|Lib)/`)
+	pyPackage  = regexp.MustCompile(`/(?:site|dist)-packages/[^/]+`)
+)
+
+type frame struct {
+	file, function, code string
+	line                 int
+}
+
+// tracebacks reads Python tracebacks, also where a logger has indented them.
+func tracebacks(log string) []exception {
+	var thrown []exception
+	parts := strings.Split(log, tracebackHead)
+	for i, text := range parts[1:] {
+		before := parts[i]
+		margin := len(before) - strings.LastIndexByte(before, '\n') - 1
+		var frames []frame
+		for line := range strings.Lines(text) {
+			indent := len(line) - len(strings.TrimLeft(line, " |"))
+			line = strings.TrimSpace(line[indent:])
+			if m := pyFrame.FindStringSubmatch(line); m != nil {
+				number, _ := strconv.Atoi(m[2])
+				frames = append(frames, frame{file: m[1], line: number, function: m[3]})
+			} else if len(frames) == 0 {
+				continue
+			} else if m := pyHeadline.FindStringSubmatch(line); m != nil && indent <= margin {
+				e := blame(frames)
+				e.Class, e.Message = m[1], m[2]
+				thrown = append(thrown, e)
+				break
+			} else if last := &frames[len(frames)-1]; last.code == "" {
+				last.code = line
+			}
+		}
+	}
+	return thrown
+}
+
+// blame finds the last line of the tool's own code. That code is the project, or
+// the installed package, that the SDK called first.
+func blame(frames []frame) exception {
+	e := exception{Diagnosis: Diagnosis{InSDK: true}, uncaught: frames[0].function == "<module>"}
+	var home string
+	for i, f := range frames {
+		file := strings.ReplaceAll(f.file, `\`, "/")
+		pkg := pyPackage.FindString(file)
+		switch {
+		case pkg != "" && pySDK.MatchString(file):
+			e.converting = e.converting || e.InSDK && f.function == "convert_result"
+		case pkg == "" && pyStandard.MatchString(file):
+			if f.function == "__getitem__" && (file == "<frozen os>" || strings.HasSuffix(file, "/os.py")) {
+				return exception{Diagnosis: Diagnosis{Kind: Surroundings}} // os.environ lacks a variable
+			}
+		case e.InSDK || pkg == home:
+			home, e.InSDK = pkg, false
+			e.File, e.Line = f.file, f.line
+			e.deliberate = i == len(frames)-1 && pyRaise.MatchString(f.code)
+		}
+	}
+	return e
+}

@@ -1,0 +1,59 @@
+"""Logs each exception that reaches an MCP SDK, before the SDK can hide it."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import json
+import os
+import re
+import sys
+import threading
+import traceback
+from types import FrameType
+from typing import Any
+
+SDK = re.compile(r"[/\\](mcp[/\\]server|fastmcp)[/\\]")
+CONTROL_FLOW = {"StopIteration", "StopAsyncIteration", "WouldBlock", "EndOfStream"}
+MARK = "_agentkit_logged"
+
+
+def on_call(frame: FrameType, _event: str, _arg: object) -> Any:
+    if not SDK.search(frame.f_code.co_filename):
+        return None
+    frame.f_trace_lines = False
+    return on_event
+
+
+def on_event(_frame: FrameType, event: str, arg: Any) -> Any:
+    if event == "exception":
+        kind, error, trace = arg
+        if isinstance(error, Exception) and kind.__name__ not in CONTROL_FLOW:
+            with contextlib.suppress(Exception):
+                log(error, trace)
+    return on_event
+
+
+def log(error: Exception, trace: Any) -> None:
+    if trace is None or trace.tb_next is None or vars(error).get(MARK):
+        return
+    vars(error)[MARK] = True
+    lines = traceback.format_exception(type(error), error, trace, limit=-40)
+    text = "".join(line if len(line) < 2000 else line[:2000] + "\n" for line in lines)
+    os.write(2, f"agentkit-probe {json.dumps({'traceback': text})}\n".encode())
+
+
+def load_shadowed() -> None:
+    """Runs the sitecustomize that this one stands in front of, if there is one."""
+    here = os.path.dirname(__file__)
+    sys.path[:] = [entry for entry in sys.path if entry != here]
+    this = sys.modules.pop(__name__)
+    try:
+        importlib.import_module(__name__)
+    except ImportError:
+        sys.modules[__name__] = this
+
+
+load_shadowed()
+threading.settrace(on_call)
+sys.settrace(on_call)

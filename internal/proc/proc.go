@@ -1,0 +1,151 @@
+// Package proc runs a child process in a scratch folder of its own, and leaves
+// neither behind.
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Placeholder stands for the scratch folder in commands, settings and saved calls.
+const Placeholder = "${scratch}"
+
+// scratchVar tells the child its scratch folder, and marks its descendants.
+const scratchVar = "AGENTKIT_SCRATCH"
+
+// A Spec says what to run. Command, Env and Dir may hold [Placeholder].
+type Spec struct {
+	Command  []string
+	Env      []string // KEY=VALUE, on top of our own environment
+	Dir      string
+	Fixtures string // a folder to copy into the scratch folder
+
+	// Install, if not nil, puts files of our own in a new folder beside the scratch
+	// folder, and returns more variables for the child.
+	Install func(dir string, env []string) ([]string, error)
+}
+
+// UsesScratch reports whether the child is pointed at its scratch folder, which
+// is taken to mean that it keeps its state there.
+func (s Spec) UsesScratch() bool {
+	return strings.Contains(fmt.Sprint(s.Command, s.Env, s.Dir), Placeholder)
+}
+
+// A Process is a running child.
+type Process struct {
+	Stdin   *os.File
+	Stdout  *os.File
+	Stderr  *Log
+	Scratch string
+
+	cmd    *exec.Cmd
+	group  group
+	exited chan struct{}
+	stop   func() error
+}
+
+// Start runs spec with a fresh scratch folder.
+func Start(spec Spec) (_ *Process, err error) {
+	scratch, err := NewScratch(spec.Fixtures)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{Scratch: scratch, exited: make(chan struct{})}
+	defer func() {
+		if err != nil {
+			_ = p.release()
+		}
+	}()
+	expand := func(words ...string) []string {
+		out := make([]string, len(words))
+		for i, word := range words {
+			out[i] = strings.ReplaceAll(word, Placeholder, scratch)
+		}
+		return out
+	}
+	argv := expand(spec.Command...)
+	p.cmd = exec.Command(argv[0], argv[1:]...)
+	p.cmd.Dir = expand(spec.Dir)[0]
+	p.cmd.Env = append(append(p.cmd.Environ(), expand(spec.Env...)...), scratchVar+"="+scratch)
+	if spec.Install != nil {
+		more, err := spec.Install(filepath.Join(filepath.Dir(scratch), "agentkit"), p.cmd.Env)
+		if err != nil {
+			return nil, err
+		}
+		p.cmd.Env = append(p.cmd.Env, more...)
+	}
+
+	// With pipes of our own, Wait returns when the child ends even if a
+	// grandchild still holds them.
+	var childIn, childOut *os.File
+	if childIn, p.Stdin, err = os.Pipe(); err != nil {
+		return nil, err
+	}
+	defer childIn.Close()
+	if p.Stdout, childOut, err = os.Pipe(); err != nil {
+		return nil, err
+	}
+	defer childOut.Close()
+	if p.Stderr, err = newLog(); err != nil {
+		return nil, err
+	}
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, p.Stderr.w
+
+	if p.group, err = startGroup(p.cmd); err != nil {
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%q was not found; install it or correct the command", argv[0])
+		}
+		return nil, fmt.Errorf("cannot run %q: %w", argv[0], err)
+	}
+	p.stop = sync.OnceValue(p.stopInStages)
+	go func() {
+		_ = p.cmd.Wait() // the state is read through Status
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// Exited is closed when the child has ended.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// Status says how the child ended, as in "exit status 1". Call it after Exited.
+func (p *Process) Status() string { return p.cmd.ProcessState.String() }
+
+// Stop ends the child and its descendants, and removes the scratch folder.
+func (p *Process) Stop() error { return p.stop() }
+
+func (p *Process) stopInStages() error {
+	_ = p.Stdin.Close()
+	if !p.endsWithin(20 * time.Millisecond) {
+		p.group.terminate()
+		p.endsWithin(500 * time.Millisecond)
+	}
+	p.group.kill()
+	killMarked(scratchVar + "=" + p.Scratch)
+	p.endsWithin(5 * time.Second)
+	return p.release()
+}
+
+func (p *Process) endsWithin(d time.Duration) bool {
+	select {
+	case <-p.exited:
+		return true
+	case <-time.After(d):
+		return false
+	}
+}
+
+func (p *Process) release() error {
+	_, _ = p.Stdin.Close(), p.Stdout.Close() // safe on nil and closed files
+	if p.Stderr != nil {
+		p.Stderr.close()
+	}
+	return RemoveScratch(p.Scratch)
+}

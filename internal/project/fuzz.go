@@ -1,0 +1,160 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/fuzz"
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// Stages says what a run includes.
+type Stages struct {
+	Regressions bool
+	// Progress, if not nil, hears of each call.
+	Progress func(target, tool string)
+}
+
+// Run tests every target. One that cannot be tested leaves an error in the
+// results, and the others still run.
+func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, error) {
+	if err := p.needTargets(); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	results := &report.Results{Seed: p.seed(), MinScore: cmp.Or(p.flags.MinScore, p.config.MinScore)}
+	kept := map[string][]saved{}
+	if stages.Regressions {
+		var err error
+		if kept, err = p.regressions(results); err != nil {
+			return nil, err
+		}
+	}
+	for _, configured := range p.config.Targets {
+		t, err := p.prepare(configured)
+		if err != nil {
+			return nil, err
+		}
+		if stages.Progress != nil {
+			t.options.Progress = func(tool string) { stages.Progress(configured.Name, tool) }
+		}
+		for _, s := range kept[configured.Name] {
+			t.options.Regressions = append(t.options.Regressions, s.Failure)
+		}
+		found, err := fuzz.Run(ctx, t.rig, t.options)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err = errors.Join(err, p.save(t, found, kept[configured.Name])); err != nil {
+			found.Errors = append(found.Errors, configured.Name+": "+err.Error())
+		}
+		conceal(&found.Results, t.secrets)
+		results.Add(&found.Results)
+	}
+	if len(results.Errors) == 0 {
+		if err := p.provedNothing(results); err != nil {
+			results.Errors = append(results.Errors, err.Error())
+		}
+	}
+	results.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	results.Conclude()
+	return results, nil
+}
+
+// Plan passes on the calls that a run would begin with, each as a line of text.
+func (p *Project) Plan(ctx context.Context, each func(line string)) error {
+	if err := p.needTargets(); err != nil {
+		return err
+	}
+	var results report.Results
+	for _, configured := range p.config.Targets {
+		t, err := p.prepare(configured)
+		if err != nil {
+			return err
+		}
+		found, err := fuzz.Plan(ctx, t.rig, t.options, func(call tool.Call) {
+			each(t.secrets.String(fmt.Sprintf("%s/%s %s", configured.Name, call.Tool, jsonval.BriefArguments(call.Arguments))))
+		})
+		if err != nil {
+			return errors.New(t.secrets.String(configured.Name + ": " + err.Error()))
+		}
+		results.Add(&found.Results)
+	}
+	if results.Calls == 0 {
+		return p.provedNothing(&results)
+	}
+	return nil
+}
+
+func (p *Project) needTargets() error {
+	switch {
+	case len(p.config.Targets) > 0:
+		return nil
+	case p.config.Path != "":
+		return fmt.Errorf("%s: there is nothing to test; add a server under targets", p.config.Path)
+	}
+	return errors.New("there is no agentkit.yaml here; write one with `agentkit init`, or name a server: agentkit fuzz -- node server.js")
+}
+
+// provedNothing says why a run shows nothing about its tools, if that is so.
+func (p *Project) provedNothing(r *report.Results) error {
+	if slices.ContainsFunc(r.Tools, func(t report.Tool) bool { return t.Succeeded > 0 }) {
+		return nil
+	}
+	if r.Tested() > 0 {
+		return errors.New("no call to any tool succeeded, so nothing was shown to work; give the tools arguments that do, under examples in agentkit.yaml")
+	}
+	var all, writers []string
+	for _, t := range r.Tools {
+		if all = append(all, t.Name); t.Reason == fuzz.ReasonWrites {
+			writers = append(writers, t.Name)
+		}
+	}
+	if len(writers) == 0 {
+		return fmt.Errorf("nothing was tested: every tool is skipped or not selected (the tools: %s)", inert.Cut(strings.Join(all, ", "), 400))
+	}
+	how := "add this line to the target in " + p.config.Path + ":\n\n    allow_writes: true\n\nor pass --allow-writes."
+	if p.flags.Command != nil {
+		how = "run:\n\n    " + redact.New(nil).String(inert.Command(slices.Concat([]string{"agentkit", "fuzz", "--allow-writes"}, p.targetFlags())...)) +
+			"\n\nIn agentkit.yaml the line is `allow_writes: true`."
+	}
+	return fmt.Errorf("nothing was tested, because no tool is declared read-only: %s.\n"+
+		"Fuzzing would call each of them for real, a few hundred times, with odd arguments: whatever they create, change, send or delete, they would.\n"+
+		"If the server works on data that you can lose, %s\nAdd --dry-run to see the calls first; read_only (--read-only) names tools that are safe",
+		inert.Cut(strings.Join(writers, ", "), 400), how)
+}
+
+// conceal redacts all the text in r.
+func conceal(r *report.Results, secrets *redact.Redactor) {
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		for _, text := range []*string{&f.Message, &f.When, &f.Note, &f.Replay} {
+			*text = secrets.String(*text)
+		}
+		for j := range f.Calls {
+			f.Calls[j].Arguments = concealJSON(f.Calls[j].Arguments, secrets)
+		}
+	}
+	for _, texts := range [][]string{r.Advice, r.Errors} {
+		for i, text := range texts {
+			texts[i] = secrets.String(text)
+		}
+	}
+}
+
+func concealJSON(raw []byte, secrets *redact.Redactor) []byte {
+	v, err := jsonval.Decode(raw)
+	if err != nil {
+		return raw
+	}
+	return jsonval.Encode(secrets.Value(v))
+}

@@ -1,0 +1,124 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/fuzz"
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/proc"
+	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// Replay plays a failure file on the local target, tells w what happened, and adds
+// it to results.
+func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results *report.Results) (replay.State, error) {
+	f, err := replay.Read(path)
+	if err != nil {
+		return "", err
+	}
+	configured, err := p.targetOf(f)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	t, err := p.prepare(configured)
+	if err != nil {
+		return "", err
+	}
+	if recorded, err := time.ParseDuration(f.Timeout); err == nil {
+		own := t.rig.Timeout
+		t.rig.Timeout = func(name string) time.Duration { return cmp.Or(own(name), min(recorded, time.Minute)) }
+	}
+	state, take, err := t.rig.Again(ctx, f, func(tools []tool.Tool) error { return p.vet(t, f, tools) })
+	if err != nil {
+		return "", errors.New(t.secrets.String(path + ": " + err.Error()))
+	}
+
+	row := report.Tool{Target: t.rig.Name, Name: cmp.Or(f.Tool, "(server)"), Status: report.Passed, Calls: len(take.Outcomes), Succeeded: 1}
+	part := report.Results{Calls: row.Calls}
+	if !slices.ContainsFunc(results.Tools, func(o report.Tool) bool { return o.Target == row.Target && o.Name == row.Name }) {
+		part.Tools = append(part.Tools, row)
+	}
+	if state != replay.Fixed {
+		now := *f
+		now.Target, now.Verdict = t.rig.Name, take.Fault
+		part.Findings = append(part.Findings, now.Finding())
+		part.Findings[0].Failure = path
+	}
+	conceal(&part, t.secrets)
+	results.Add(&part)
+	_, err = io.WriteString(w, inert.Text(t.secrets.String(transcript(path, f, state, take))))
+	return state, err
+}
+
+// vet refuses a file that this target cannot play, or that would write outside the
+// scratch folder. The fuzzer makes no such file, but a stranger might.
+func (p *Project) vet(t *target, f *replay.Failure, tools []tool.Tool) error {
+	for i, step := range f.Calls {
+		k := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == step.Tool })
+		if k < 0 {
+			return fmt.Errorf("call %d is to %q, which %s does not have; check that this is the right server", i+1, step.Tool, t.rig.Name)
+		}
+		if tools[k].ReadOnly || p.flags.AllowWrites || fuzz.Matches(t.options.ReadOnly, step.Tool) {
+			continue
+		}
+		doc, _ := jsonval.Decode(tools[k].InputSchema)
+		args, _ := jsonval.Decode(step.Arguments)
+		var examples []any
+		for _, example := range t.options.Examples[step.Tool] {
+			examples = append(examples, example)
+		}
+		if path, found := safety.New(tools[k], schema.Read(doc), examples).Escapes(args); found {
+			return fmt.Errorf("call %d gives %s the path %q, outside ${scratch}; if you trust the file, pass --allow-writes", i+1, step.Tool, path)
+		}
+	}
+	return nil
+}
+
+func transcript(path string, f *replay.Failure, state replay.State, take replay.Take) string {
+	var b strings.Builder
+	line := func(label, text string) { fmt.Fprintf(&b, "    %-9s %s\n", label, inert.Line(inert.Cut(text, 600))) }
+	describe := func(v replay.Verdict) string { return fmt.Sprintf("%s [%s]", v.Message, v.Check) }
+	mark := "✗"
+	if state == replay.Fixed {
+		mark = "✓"
+	}
+	fmt.Fprintf(&b, "%s %s  %s (%s)\n", mark, inert.Line(f.Finding().Subject()), state, inert.Line(path))
+	now := "nothing went wrong"
+	for i, step := range f.Calls {
+		label := fmt.Sprint("call ", i+1)
+		if step.Parallel {
+			label += " &"
+		}
+		line(label, step.Tool+" "+jsonval.BriefArguments(step.Arguments))
+		if i < len(take.Outcomes) {
+			o := take.Outcomes[i]
+			now = strings.TrimSuffix(fmt.Sprintf("%s: %s", o.Status, inert.Cut(strings.Join(strings.Fields(o.Text), " "), 200)), ": ")
+			if i < len(f.Calls)-1 {
+				line("", "→ "+now)
+			}
+		}
+	}
+	line("recorded", describe(f.Verdict))
+	if state != replay.Fixed {
+		now = describe(take.Fault)
+	}
+	if line("now", now); take.Fault.Location != "" {
+		line("at", take.Fault.Location)
+	}
+	if strings.TrimSpace(take.Stderr) != "" {
+		b.WriteString("    stderr\n    " + strings.ReplaceAll(proc.Tail(take.Stderr), "\n", "\n    ") + "\n")
+	}
+	return b.String()
+}

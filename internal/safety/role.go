@@ -1,0 +1,113 @@
+// Package safety keeps generated calls from doing harm by accident. It tells
+// which arguments name a file, a host or a process, and what they may be given.
+package safety
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agentkit/agentkit/internal/schema"
+)
+
+// A Role is what an argument stands for in the world outside the tool.
+type Role int
+
+// The roles. All but Plain limit the values that are sent.
+const (
+	Plain   Role = iota
+	Path         // stays inside the scratch folder
+	Address      // a URL, host or email address; its host ends in .invalid
+	Process      // a process id; names no process
+	Delay        // a time to wait; stays short, since a long wait is no hang
+)
+
+// Words splits an identifier of any case style into lower-case words.
+func Words(name string) []string {
+	var b strings.Builder
+	var last rune
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(last) {
+			b.WriteByte(' ')
+		}
+		b.WriteRune(unicode.ToLower(r))
+		last = r
+	}
+	return strings.FieldsFunc(b.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// OneOf reports whether any of words is in the space-separated set.
+func OneOf(words []string, set string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(" "+set+" ", " "+w+" ") })
+}
+
+const (
+	pathWords = "path paths file files filename filenames filepath filepaths fname dir dirs dirname directory directories " +
+		"folder folders cwd workdir pathname outfile infile outdir dirpath basedir"
+	// These name a path only in a tool that deals in files.
+	placeWords = "source src destination dest dst target targets from to output out input location root repo repository " +
+		"workspace project old new archive"
+	contentWords = "content contents text data body message encoding mode format type id ids query description title comment " +
+		"reason tag tags size count line lines extension extensions ext"
+	addressWords = "url urls uri uris href link links endpoint webhook host hosts hostname domain domains server website " +
+		"email emails proxy"
+)
+
+var (
+	saysPath  = regexp.MustCompile(`(?i)^(?:\w+ ){0,4}(?:file ?)?paths?\b|^(?:\w+ ){0,2}(?:file ?names?|director(?:y|ies)|folders?)\b|^(?:(?:the|a|an) )?(?:\w+ )?files? (?:or|to)\b|\bname of (?:the|a) (?:file|folder|directory)`)
+	saysURL   = regexp.MustCompile(`(?i)^(?:\w+ ){0,3}(?:urls?|host ?name|email address(?:es)?)\b`)
+	likePath  = regexp.MustCompile(`^(?:\.{1,2}/|~/|/\w|[A-Za-z]:\\)`)
+	saysFiles = regexp.MustCompile(`(?i)\b(?:files?|director(?:y|ies)|dirs?|folders?|paths?|disk|rm|rmdir|rmtree|unlink|mkdir)\b`)
+	saysWait  = regexp.MustCompile(`(?i)\b(?:sleeps?|waits?|delays?|pauses?|polls?|long.running)\b`)
+)
+
+// role names what the property called name stands for, from its own schema and
+// from what the tool says of itself.
+func (g *Guard) role(name string, s *schema.Schema) Role {
+	words := Words(name)
+	head := words[max(0, len(words)-1):]
+	if OneOf(head, "name names list") && len(words) > 1 { // file_name, host_list
+		head = words[len(words)-2:]
+	}
+	description := ""
+	for _, n := range leaves(s, &description, 2) {
+		numeric, textual := n.Type == "integer" || n.Type == "number", n.Type == "string" || n.Type == ""
+		lookalike := slices.ContainsFunc(n.Examples, func(v any) bool { s, _ := v.(string); return likePath.MatchString(s) })
+		switch {
+		case len(n.Enum) > 0 || !numeric && !textual:
+		case OneOf(head, "pid pids pgid") || strings.HasPrefix(strings.Join(words, ""), "processid"):
+			return Process
+		case numeric && (OneOf(words, "delay sleep wait") ||
+			g.waits && OneOf(words, "duration seconds secs ms millis milliseconds timeout time interval")):
+			return Delay
+		case numeric:
+		case OneOf(head, pathWords) || OneOf(words, "path") && !OneOf(head, contentWords) ||
+			OneOf(Words(n.Format), "path file directory") || lookalike:
+			return Path
+		case OneOf(head, addressWords) || OneOf(Words(n.Format), "uri url iri hostname email") || saysURL.MatchString(description):
+			return Address
+		case OneOf(head, contentWords):
+		case saysPath.MatchString(description), g.files && OneOf(head, placeWords), g.unnamedPath:
+			return Path
+		}
+	}
+	return Plain
+}
+
+// leaves lists the alternatives of s, looking through lists, and keeps the first
+// description on the way.
+func leaves(s *schema.Schema, description *string, depth int) []*schema.Node {
+	var nodes []*schema.Node
+	for _, n := range s.Options() {
+		if *description == "" {
+			*description = n.Description
+		}
+		if n.Type != "array" {
+			nodes = append(nodes, n)
+		} else if depth > 0 {
+			nodes = append(nodes, leaves(n.Child("0"), description, depth-1)...)
+		}
+	}
+	return nodes
+}

@@ -1,0 +1,176 @@
+package replay
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/proc"
+	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// aftermath is how long an exit or stray output may lag behind its call.
+const aftermath = 700 * time.Millisecond
+
+// A Step is one call of a sequence.
+type Step struct {
+	tool.Call
+	// Parallel sends the call without waiting for the one before.
+	Parallel bool `json:"parallel,omitempty"`
+	// Gave lists values in the call's result that later calls use.
+	Gave []Given `json:"gave,omitempty"`
+}
+
+// A Given is a value, such as a new record's id, that may differ from run to run.
+// Where it does, later calls get the new one in its place.
+type Given struct {
+	At    []string        `json:"at"` // the path in the result; see Outcome.Value
+	Value json.RawMessage `json:"value"`
+}
+
+// An Instance is a running target whose answers are judged.
+type Instance struct {
+	tool.Session
+	rig     *Rig
+	renamed map[any]any // recorded value → its value in this run
+}
+
+// A Take is what one playing of a sequence showed.
+type Take struct {
+	Outcomes []Outcome // of the steps that ran
+	Fault    Verdict   // the wanted fault, if Shown
+	Shown    bool
+	Late     bool // it came after the last call had been answered
+	Stderr   string
+}
+
+// Play runs steps until one shows the fault want, or the instance is lost. A limit
+// above zero replaces the tools' own time limits.
+func (in *Instance) Play(ctx context.Context, steps []Step, want Verdict, limit time.Duration) (take Take, err error) {
+	note := func(o Outcome) {
+		if i := slices.IndexFunc(o.Faults, want.Matches); i >= 0 && !take.Shown {
+			take.Fault, take.Shown = o.Faults[i], true
+		}
+	}
+	if start := in.After(ctx, Step{}, 0); len(steps) == 0 {
+		note(start)
+	}
+	lost := false
+	for rest := steps; len(rest) > 0 && !take.Shown && !lost; {
+		var batch []Pending
+		for ; len(rest) > 0 && (batch == nil || rest[0].Parallel); rest = rest[1:] {
+			p, ok := in.Begin(ctx, rest[0])
+			if !ok {
+				return take, ErrHeldBack
+			}
+			batch = append(batch, p)
+		}
+		for _, p := range batch {
+			if lost {
+				limit = time.Nanosecond // the rest of the batch went down with it
+			}
+			o := p.Wait(ctx, limit)
+			take.Outcomes, lost = append(take.Outcomes, o), lost || o.Lost()
+			note(o)
+		}
+	}
+	if !take.Shown && !lost && (want.Check == report.Exit || want.Check == report.StdoutNoise) {
+		var last Step
+		if len(steps) > 0 {
+			last = steps[len(steps)-1]
+		}
+		late := in.After(ctx, last, aftermath)
+		if note(late); len(late.Faults) > 0 && len(steps) > 0 {
+			take.Outcomes[len(steps)-1], take.Late = late, true
+		}
+	}
+	return take, ctx.Err()
+}
+
+// After waits up to d for an exit or for noise, and blames it on the last step.
+func (in *Instance) After(ctx context.Context, last Step, d time.Duration) Outcome {
+	o := Outcome{Result: in.Linger(ctx, d), scratch: in.Scratch()}
+	o.judgeProcess(last)
+	return o
+}
+
+// A Pending is a call in flight.
+type Pending struct {
+	Step Step
+	in   *Instance
+	wait tool.Wait
+}
+
+// Begin sends a call, unless the rig holds it back.
+func (in *Instance) Begin(ctx context.Context, step Step) (Pending, bool) {
+	if in.rig.Admit != nil && !in.rig.Admit(step.Tool) {
+		return Pending{}, false
+	}
+	safety.Provide(in.Scratch(), step.Arguments)
+	return Pending{step, in, in.Send(ctx, tool.Call{Tool: step.Tool, Arguments: in.expand(step.Arguments)})}, true
+}
+
+// Wait returns the call's judged outcome. A limit above zero replaces the tool's own.
+func (p Pending) Wait(ctx context.Context, limit time.Duration) Outcome {
+	if limit <= 0 {
+		limit = p.in.rig.Limit(p.Step.Tool)
+	}
+	o := p.in.judge(ctx, p.Step, p.wait(ctx, limit))
+	if o.Status == tool.OK && len(p.Step.Gave) > 0 {
+		result := o.Value()
+		for _, given := range p.Step.Gave {
+			then, _ := jsonval.Decode(given.Value)
+			if now, _ := jsonval.Get(result, given.At); scalar(then) && scalar(now) {
+				if p.in.renamed[then] = now; now == then {
+					delete(p.in.renamed, then)
+				}
+			}
+		}
+	}
+	return o
+}
+
+func scalar(v any) bool { t := jsonval.Type(v); return t == "string" || t == "number" }
+
+// expand puts this instance's values in place of the recorded ones.
+func (in *Instance) expand(arguments []byte) []byte {
+	if len(in.renamed) > 0 {
+		if v, err := jsonval.Decode(arguments); err == nil {
+			arguments = jsonval.Encode(in.rename(v))
+		}
+	}
+	if !bytes.Contains(arguments, []byte("${")) {
+		return arguments
+	}
+	escaped := func(s string) string { b := jsonval.Encode(s); return string(b[1 : len(b)-1]) }
+	pairs := []string{proc.Placeholder, escaped(in.Scratch())}
+	for name, value := range in.rig.Vars {
+		pairs = append(pairs, "${"+name+"}", escaped(strings.ReplaceAll(value, proc.Placeholder, in.Scratch())))
+	}
+	return []byte(strings.NewReplacer(pairs...).Replace(string(arguments)))
+}
+
+// rename edits v in place.
+func (in *Instance) rename(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		for key, member := range v {
+			v[key] = in.rename(member)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = in.rename(item)
+		}
+	default:
+		if now, ok := in.renamed[v]; ok {
+			return now
+		}
+	}
+	return v
+}

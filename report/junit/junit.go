@@ -1,0 +1,88 @@
+// Package junit writes results as JUnit XML: a suite for each target and a test
+// for each tool, so that a test keeps its name and its history whatever is found.
+package junit
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jstemmer/go-junit-report/v2/junit"
+
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/report"
+)
+
+// Write writes r to w.
+func Write(w io.Writer, r *report.Results) error {
+	var suites []*junit.Testsuite
+	add := func(suite, name string, tc junit.Testcase) {
+		suite = inert.Line(suite)
+		i := slices.IndexFunc(suites, func(s *junit.Testsuite) bool { return s.Name == suite })
+		if i < 0 {
+			i, suites = len(suites), append(suites, &junit.Testsuite{Name: suite, ID: len(suites), Time: "0"})
+			suites[i].AddProperty("score", strconv.Itoa(r.Score))
+			suites[i].AddProperty("seed", strconv.FormatInt(r.Seed, 10))
+		}
+		// Jenkins splits a class name at its last dot.
+		tc.Name, tc.Classname, tc.Time = inert.Line(name), "agentkit."+strings.ReplaceAll(suite, ".", "_"), "0"
+		suites[i].AddTestcase(tc)
+	}
+	about := map[[2]string][]report.Finding{}
+	for _, f := range r.Findings {
+		key := [2]string{f.Target, f.Tool}
+		about[key] = append(about[key], f)
+	}
+	for _, t := range r.Tools {
+		key := [2]string{t.Target, t.Name}
+		tc := testcase(about[key])
+		if reason := map[report.Status]string{report.Skipped: t.Reason, report.Unproven: "no call succeeded"}[t.Status]; tc.Failure == nil && reason != "" {
+			tc.Skipped = &junit.Result{Message: inert.Line(reason)}
+		}
+		add(t.Target, t.Name, tc)
+		delete(about, key)
+	}
+	for _, f := range r.Findings {
+		if key := [2]string{f.Target, f.Tool}; about[key] != nil {
+			add(f.Target, "(server)", testcase(about[key]))
+			delete(about, key)
+		}
+	}
+	if len(r.Errors) > 0 {
+		first, _, _ := strings.Cut(r.Errors[0], "\n")
+		add("agentkit", "run", junit.Testcase{Error: &junit.Result{Message: inert.Line(first), Data: inert.Text(strings.Join(r.Errors, "\n"))}})
+	}
+	all := junit.Testsuites{Name: "agentkit", Time: strconv.FormatFloat(r.Seconds, 'f', 3, 64)}
+	for _, s := range suites {
+		all.AddSuite(*s)
+	}
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	return all.WriteXML(w)
+}
+
+// testcase fails on the errors among findings, and shows the warnings as output.
+func testcase(findings []report.Finding) junit.Testcase {
+	var tc junit.Testcase
+	for _, f := range findings {
+		text := fmt.Sprintf("%s %s (%s): %s\n", f.Severity, f.Check, f.ID, inert.Line(f.Message))
+		for _, d := range f.Details() {
+			text += fmt.Sprintf("    %-8s %s\n", d.Label, inert.Line(inert.Cut(d.Text, 4000)))
+		}
+		switch {
+		case f.Severity == report.Warning && tc.SystemOut == nil:
+			tc.SystemOut = &junit.Output{Data: text}
+		case f.Severity == report.Warning:
+			tc.SystemOut.Data += "\n" + text
+		case tc.Failure == nil:
+			tc.Failure = &junit.Result{Message: inert.Line(f.Message), Type: string(f.Check), Data: text}
+		default:
+			tc.Failure.Data += "\n" + text
+		}
+	}
+	return tc
+}

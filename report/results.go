@@ -1,0 +1,139 @@
+// Package report holds what a run found, and scores it. Its subpackages write
+// the results out, one format each.
+package report
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"github.com/agentkit/agentkit/tool"
+)
+
+// Version is the version of the results format.
+const Version = 1
+
+// Results is all that any output shows.
+type Results struct {
+	Version  int       `json:"version"`
+	Score    int       `json:"score"`
+	Passed   bool      `json:"passed"`
+	Tools    []Tool    `json:"tools"`
+	Findings []Finding `json:"findings"`
+
+	MinScore    *int        `json:"min_score,omitempty"`
+	Deductions  []Deduction `json:"deductions,omitempty"`  // how the score came about
+	Advice      []string    `json:"advice,omitempty"`      // about the set-up, not the tools
+	Errors      []string    `json:"errors,omitempty"`      // why agentkit could not do all of its job
+	Regressions int         `json:"regressions,omitempty"` // kept failures that were replayed
+	Seed        int64       `json:"seed"`
+	Calls       int         `json:"calls"` // also those that set up, confirm and shrink
+	Seconds     float64     `json:"seconds"`
+}
+
+// A Status sums up the testing of one tool.
+type Status string
+
+// The statuses.
+const (
+	Passed   Status = "passed"
+	Failed   Status = "failed"
+	Unproven Status = "unproven" // called, but no call succeeded
+	Skipped  Status = "skipped"  // not allowed to call
+)
+
+// A Tool is one row of the results.
+type Tool struct {
+	Target    string `json:"target"`
+	Name      string `json:"name"`
+	Status    Status `json:"status"`
+	Calls     int    `json:"calls"`
+	Succeeded int    `json:"succeeded"`
+	Reason    string `json:"reason,omitempty"` // why it was skipped
+}
+
+// A Severity says whether a finding fails the gate.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// A Check is the rule that a finding breaks.
+type Check string
+
+// The checks on tools.
+const (
+	Exception   Check = "exception"
+	Exit        Check = "exit"
+	Hang        Check = "hang"
+	BadOutput   Check = "bad-output"
+	StdoutNoise Check = "stdout-noise"
+	GiantOutput Check = "giant-output"
+	NoSuccess   Check = "unproven"
+	Schema      Check = "schema"
+)
+
+// Severity returns the usual severity of the check's findings.
+func (c Check) Severity() Severity {
+	if c == GiantOutput || c == NoSuccess {
+		return Warning
+	}
+	return Error
+}
+
+// A Finding is one cause of failure, however many calls showed it.
+type Finding struct {
+	ID       string   `json:"id"`
+	Kind     string   `json:"kind"`
+	Check    Check    `json:"check"`
+	Severity Severity `json:"severity"`
+	Target   string   `json:"target,omitempty"`
+	Tool     string   `json:"tool,omitempty"` // "" if the whole target is at fault
+	Message  string   `json:"message"`
+
+	When         string      `json:"when,omitempty"` // what sets the failing call apart
+	Calls        []tool.Call `json:"calls,omitempty"`
+	InvalidInput bool        `json:"invalid_input,omitempty"` // the schema forbids the failing call
+	Location     string      `json:"location,omitempty"`      // file:line
+	Note         string      `json:"note,omitempty"`
+	Flaky        bool        `json:"flaky,omitempty"`
+	Excused      bool        `json:"excused,omitempty"` // not the tool's doing, so it costs nothing
+	Failure      string      `json:"failure,omitempty"` // the failure file
+	Replay       string      `json:"replay,omitempty"`  // the command that runs it again
+}
+
+// Subject names what the finding is about, as in "shop/refund".
+func (f Finding) Subject() string { return subject(f.Target, f.Tool) }
+
+func subject(target, tool string) string { return strings.Trim(target+"/"+tool, "/") }
+
+// ID names a cause. The cause is a message with its values taken out, so the id
+// survives another seed, another machine and lines moving.
+func ID(target, tool string, check Check, cause string) string {
+	sum := sha256.Sum256([]byte(strings.Join([]string{target, tool, string(check), cause}, "\x00")))
+	return hex.EncodeToString(sum[:4])
+}
+
+// Add takes in the results of another part of the same run.
+func (r *Results) Add(part *Results) {
+	r.Tools = append(r.Tools, part.Tools...)
+	r.Findings = append(r.Findings, part.Findings...)
+	r.Advice = append(r.Advice, part.Advice...)
+	r.Errors = append(r.Errors, part.Errors...)
+	r.Calls += part.Calls
+	r.Regressions += part.Regressions
+}
+
+// Tested counts the tools that were called.
+func (r *Results) Tested() int {
+	n := 0
+	for _, t := range r.Tools {
+		if t.Status != Skipped {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,75 @@
+// Package tool is the vocabulary that the rest of agentkit shares: a [Tool], a
+// [Call] to it, the [Result], and the [Target] that serves them.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// A Tool is one function that a model may call.
+type Tool struct {
+	Name         string
+	Description  string
+	InputSchema  json.RawMessage
+	OutputSchema json.RawMessage // nil if the tool declares none
+	ReadOnly     bool            // declared to change nothing
+	Uncallable   string          // why agentkit cannot call it, if it cannot
+}
+
+// A Call names a tool and its arguments. Nil Arguments are left out of the
+// request, which is not the same as null or {}.
+type Call struct {
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// A Status says how a call ended.
+type Status string
+
+// The ways a call can end.
+const (
+	OK       Status = "ok"
+	Error    Status = "error"     // an error result, deliberate or not
+	Exited   Status = "exited"    // the process ended
+	TimedOut Status = "timed-out" // no answer came in time
+	TooLarge Status = "too-large" // the answer is past the size limit, and was not read
+)
+
+// A Result is all that was observed of one call. It holds no verdict.
+type Result struct {
+	Status     Status
+	Text       string          // what a model would read, or the error
+	Structured json.RawMessage // the structured result, if any
+	Internal   bool            // the error was marked as the server's own
+	Malformed  string          // why the answer is not a valid result
+	Noise      string          // what was written to a channel reserved for the protocol
+	Stderr     string          // what was logged while a failing call ran
+}
+
+// A Target is something that serves tools.
+type Target interface {
+	// Start returns a fresh instance, ready for calls.
+	Start(ctx context.Context) (Session, error)
+}
+
+// A Session is one running instance of a [Target]. One goroutine uses it at a time.
+type Session interface {
+	// Tools lists what the instance serves.
+	Tools() []Tool
+	// Scratch is the folder that stands for ${scratch}.
+	Scratch() string
+	// Send starts a call. Several may be in flight at once.
+	Send(ctx context.Context, call Call) Wait
+	// Linger waits up to d for something to happen between calls: an exit, or noise.
+	Linger(ctx context.Context, d time.Duration) Result
+	// Stderr is the end of what the instance has logged.
+	Stderr() string
+	// Close stops the instance and removes its scratch folder.
+	Close() error
+}
+
+// Wait blocks until a call ends or the timeout passes. The timeout counts from
+// now, so that a call is not charged for the ones queued before it.
+type Wait func(ctx context.Context, timeout time.Duration) Result
