@@ -29,6 +29,7 @@ type trial struct {
 	systematic bool
 	follows    bool // it only looks at what another tool has done
 	retried    bool
+	hasty      bool // it has been waited for in full once
 	step       replay.Step
 }
 

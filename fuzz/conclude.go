@@ -48,8 +48,8 @@ func (r *run) conclude(ctx context.Context, lanes []*lane) error {
 		r.sumUp(s, tallies[s.Name])
 	}
 	if !r.Isolated && r.writes > 0 {
-		r.Advice = append(r.Advice, r.rig.Name+" is not given ${scratch}, so whatever it stores outside its own memory is still there. "+
-			"Point its data at ${scratch} (--env or env), and each process starts clean and they run in parallel.")
+		r.Advice = append(r.Advice, r.rig.Name+" is not given ${scratch}, so it ran one process at a time, and any data it saved is still there. "+
+			"If it saves data, point it there: --env 'DATA=${scratch}/data'.")
 	}
 	return err
 }
@@ -65,10 +65,11 @@ func (t *tally) add(other *tally) {
 // confirm isolates and shrinks a suspect, and finds out whether the SDK is to blame.
 func (r *run) confirm(ctx context.Context, sus *suspect) error {
 	if sus.Tool == "" { // noise at start-up
-		take, err := r.rig.Play(ctx, nil, sus.Verdict, 0)
+		take, err := r.rig.Play(ctx, nil, sus.Verdict)
 		sus.steps, sus.cleared = []replay.Step{}, !take.Shown
 		return err
 	}
+	defer sus.release() //nolint:errcheck // only still open on the way out with another error
 	if !sus.isolated {
 		if err := r.isolate(ctx, sus); err != nil && !sus.heldBack {
 			return err
@@ -140,10 +141,10 @@ func (r *run) report(sus *suspect) {
 	if sus.steps == nil {
 		f.Calls = []replay.Step{{Call: sus.step.Call}}
 	}
-	for _, step := range f.Calls {
+	for i, step := range f.Calls {
 		s, args := r.subject(step.Tool), arguments(step)
 		invalid := len(s.violations(args)) > 0
-		if when := s.when(args); step.Tool == f.Tool && when != "" || invalid {
+		if when := s.when(args, f.Calls[:i]); step.Tool == f.Tool && when != "" || invalid {
 			if f.When = when; step.Tool != f.Tool {
 				f.When = "earlier, in " + step.Tool + ", " + when
 			}

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/replay"
 )
 
 // A difference is one way in which arguments depart from the seed.
@@ -105,11 +106,16 @@ func (d difference) String() string {
 	return fmt.Sprintf("%s is %s", name, jsonval.Brief(d.is))
 }
 
-// when says what sets failing arguments apart from ones that work.
-func (s *subject) when(args any) string {
+// when says what sets failing arguments apart from ones that work. A value that an
+// earlier call gave is no part of that.
+func (s *subject) when(args any, earlier []replay.Step) string {
 	var parts []string
 	violations := s.violations(args)
 	for _, d := range differences(nil, s.seed, args) {
+		given := func(g replay.Given) bool { v, _ := jsonval.Decode(g.Value); return jsonval.Equal(v, d.is) }
+		if slices.ContainsFunc(earlier, func(step replay.Step) bool { return slices.ContainsFunc(step.Gave, given) }) {
+			continue
+		}
 		// Shrinking drops whatever it can, so a missing field is news only if it is
 		// all that differs, or breaks the schema.
 		if _, gone := d.is.(absent); !gone || len(violations) > 0 || len(s.traits(args)) == 1 {

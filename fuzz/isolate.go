@@ -1,10 +1,10 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
@@ -15,6 +15,7 @@ import (
 const maxPlays = 40
 
 // isolate finds a short sequence that shows the suspect on a fresh instance.
+// If that instance survives, it is left in sus.live for shrinking.
 func (r *run) isolate(ctx context.Context, sus *suspect) error {
 	sus.isolated = true
 	s := search{run: r, sus: sus}
@@ -29,9 +30,9 @@ func (r *run) isolate(ctx context.Context, sus *suspect) error {
 		try   bool
 		flaky bool // the same was tried before
 	}{
-		{alone, true, false},
-		{prepared, len(sus.setup) > 0, false},
-		{slices.Concat(sus.setup, sus.history), len(sus.history) > 1, false},
+		{alone, len(sus.batch) < 2, false},
+		{prepared, len(sus.batch) < 2 && len(sus.setup) > 0, false},
+		{slices.Concat(sus.setup, sus.history), len(sus.history) > 0, false},
 		{slices.Concat(sus.setup, together), len(together) > 1, false},
 		{slices.Concat(sus.setup, slices.Repeat(alone, 20)), sus.Check != report.Hang, false},
 		{prepared, true, true},
@@ -44,6 +45,7 @@ func (r *run) isolate(ctx context.Context, sus *suspect) error {
 			continue
 		}
 		want := sus.Verdict
+		s.prompt = i < 2
 		if i < 2 && sus.Tool != "" {
 			want.Cause = "" // the probe may know it better than the wire did
 		}
@@ -60,23 +62,33 @@ func (r *run) isolate(ctx context.Context, sus *suspect) error {
 // A search plays sequences for one suspect, and keeps the last that showed it.
 type search struct {
 	*run
-	sus   *suspect
-	plays int
-	err   error
+	sus    *suspect
+	plays  int
+	prompt bool // the fault is expected during the last call, not after it
+	err    error
 }
 
 func (s *search) shows(ctx context.Context, steps []replay.Step, want replay.Verdict) bool {
 	if s.plays++; s.plays > maxPlays || s.err != nil || len(steps) == 0 {
 		return false
 	}
-	var limit time.Duration
+	haste := replay.Haste{Prompt: s.prompt}
 	if want.Check == report.Hang {
-		limit = s.sus.patience
+		haste.Limit = s.sus.patience
 	}
 	steps = slices.Clone(steps)
 	steps[0].Parallel = false
+	if s.err = s.sus.release(); s.err != nil {
+		return false
+	}
 	var take replay.Take
-	take, s.err = s.rig.Play(ctx, steps, want, limit)
+	if s.sus.live, s.err = s.rig.Open(ctx, want); s.err != nil {
+		return false
+	}
+	take, s.err = s.sus.live.Play(ctx, steps, want, haste)
+	if !take.Shown || slices.ContainsFunc(take.Outcomes, replay.Outcome.Lost) {
+		s.err = cmp.Or(s.err, s.sus.release())
+	}
 	if s.err != nil {
 		return false
 	}

@@ -34,6 +34,7 @@ type lane struct {
 
 	tallies  map[string]*tally
 	suspects []*suspect
+	mystery  *suspect      // a loss with many calls in flight, which none has caused alone so far
 	slowest  time.Duration // of the answers so far
 }
 
@@ -82,7 +83,7 @@ func (l *lane) open(ctx context.Context) bool {
 		}
 	}
 	// If the setup costs the instance, the next call finds out.
-	_, _ = l.in.Play(ctx, l.setup, replay.Verdict{}, 0)
+	_, _ = l.in.Play(ctx, l.setup, replay.Verdict{}, replay.Haste{})
 	return true
 }
 
@@ -99,7 +100,7 @@ func (l *lane) finish(ctx context.Context) {
 		last := l.history[len(l.history)-1]
 		t := trial{subject: l.surveyed[last.Tool], args: arguments(last), tier: edge, step: last}
 		if o := l.in.After(ctx, last, lastWait); o.Lost() {
-			l.lose(ctx, []trial{t}, o)
+			l.lose(ctx, t, o)
 		} else {
 			l.examine(t, o)
 		}
@@ -114,6 +115,9 @@ func (l *lane) shuns(t trial) bool {
 	tl := l.tally(t.Name)
 	if len(tl.losses) == 0 {
 		return false
+	}
+	if t.follows {
+		return true
 	}
 	traits := t.traits(t.args)
 	return tl.losses[len(t.violations(t.args)) > 0] >= maxLosses || slices.ContainsFunc(tl.triggers, func(trigger []string) bool {
@@ -167,11 +171,11 @@ func (l *lane) stream(ctx context.Context, trials iter.Seq[trial], each func(rep
 			flight, pending, l.history = append(flight, t), append(pending, p), append(l.history, t.step)
 		}
 		if len(flight) == 0 {
-			return
+			break
 		}
 		t, tl := flight[0], l.tally(flight[0].Name)
 		var limit time.Duration
-		if tl.hung {
+		if tl.hung || t.hasty {
 			limit = l.patience(t.Name)
 		}
 		began := time.Now()
@@ -180,16 +184,21 @@ func (l *lane) stream(ctx context.Context, trials iter.Seq[trial], each func(rep
 		case ctx.Err() != nil:
 			l.err = ctx.Err()
 			return
+		case o.Lost() && len(flight) > 1:
+			// Any of them may be to blame, so they go again, one at a time.
+			l.close()
+			l.mystery, tl.serial = l.newSuspect(t, o.Faults[0], o), true
+			for i := range flight {
+				l.mystery.batch, flight[i].hasty = append(l.mystery.batch, flight[i].step), o.Status == tool.TimedOut
+			}
+			again, flight, pending = slices.Concat(flight, again), nil, nil
 		case o.Lost():
-			guilty := l.lose(ctx, flight, o)
-			for i, other := range flight {
-				if i != guilty && !other.retried {
-					other.retried = true
-					again = append(again, other)
-				} else {
-					l.count(other, o)
-					each(o)
-				}
+			if tl.serial = true; l.lose(ctx, t, o) || t.retried {
+				l.count(t, o)
+				each(o)
+			} else {
+				t.retried = true
+				again = append([]trial{t}, again...)
 			}
 			flight, pending = nil, nil
 		case !tl.serial && crash.Traced(o.Stderr):
@@ -213,6 +222,11 @@ func (l *lane) stream(ctx context.Context, trials iter.Seq[trial], each func(rep
 			flight, pending = flight[1:], pending[1:]
 		}
 	}
+	if sus := l.mystery; sus != nil && sus.Check != report.GiantOutput {
+		l.close()
+		l.investigate(ctx, l.subject(sus.Tool), sus)
+	}
+	l.mystery = nil
 }
 
 func (l *lane) pipelines(t trial) bool { return t.ReadOnly && len(l.caps) == 0 }
@@ -257,54 +271,47 @@ func (l *lane) examine(t trial, o replay.Outcome) {
 	}
 }
 
-// lose deals with a lost instance. It returns the index in flight of the call
-// that was to blame, or -1 if none of them was.
-func (l *lane) lose(ctx context.Context, flight []trial, o replay.Outcome) int {
-	t, tl := flight[0], l.tally(flight[0].Name)
+// lose deals with an instance that was lost during t, the only call in flight. It
+// reports whether t was to blame.
+func (l *lane) lose(ctx context.Context, t trial, o replay.Outcome) bool {
 	l.close()
-	tl.serial = true
 	sus := l.newSuspect(t, o.Faults[0], o)
-	for _, other := range flight {
-		sus.batch = append(sus.batch, other.step)
+	if l.mystery != nil && l.mystery.Check == sus.Check {
+		l.mystery = nil
 	}
-	known := slices.ContainsFunc(l.suspects, func(s *suspect) bool { return s.Verdict.Matches(sus.Verdict) })
-	if known && len(flight) == 1 || sus.Check == report.GiantOutput {
-		if len(flight) > 1 {
-			return -1
-		}
+	if sus.Check == report.GiantOutput || slices.ContainsFunc(l.suspects, func(s *suspect) bool { return s.Matches(sus.Verdict) }) {
 		l.examine(t, o)
 		l.remember(t.subject, t.args, sus.Check)
-		return 0
+		return true
 	}
+	return l.investigate(ctx, t.subject, sus).Tool == t.Name && string(sus.step.Arguments) == string(t.step.Arguments)
+}
 
-	// The culprit has to be known now, or it would bring down the next instance too.
-	sus.Tool, sus.patience = "", l.patience(t.Name)
-	if err := l.isolate(ctx, sus); err != nil && !errors.Is(err, replay.ErrHeldBack) {
+// investigate finds the call that cost an instance, which may be an earlier one. It
+// cannot wait for the end of the run: the next instance would go the same way.
+func (l *lane) investigate(ctx context.Context, s *subject, sus *suspect) (culprit replay.Step) {
+	sus.Tool, sus.patience = "", l.patience(s.Name)
+	if err := errors.Join(l.isolate(ctx, sus), sus.release()); err != nil && !errors.Is(err, replay.ErrHeldBack) {
 		l.err = fmt.Errorf("after a restart: %w", err)
-		return -1
+		return culprit
 	}
-	culprit := t.step
-	if len(sus.steps) > 0 {
+	switch {
+	case len(sus.steps) > 0:
 		culprit = sus.steps[len(sus.steps)-1]
-	} else if len(flight) > 1 || sus.Check == report.Hang && !sus.heldBack {
-		tl.losses[false]++ // a busy machine, most likely
-		return -1
+	case sus.Check == report.Hang && !sus.heldBack:
+		l.tally(s.Name).losses[false]++ // a busy machine, most likely
+		return culprit
+	default:
+		culprit = sus.step
 	}
-	s := t.subject
-	if culprit.Tool != t.Name {
-		s = l.surveyed[culprit.Tool]
+	if culprit.Tool != s.Name {
+		s = cmp.Or(l.surveyed[culprit.Tool], l.subject(culprit.Tool))
 	}
-	if s != nil {
-		sus.Tool = s.Name
-		sus.about(s, culprit)
-		l.suspect(sus)
-		if l.remember(s, arguments(culprit), sus.Check); len(sus.steps) > 1 {
-			l.tally(s.Name).triggers = nil // it is not these arguments alone
-		}
-	}
-	return slices.IndexFunc(flight, func(t trial) bool {
-		return t.Name == culprit.Tool && string(t.step.Arguments) == string(culprit.Arguments)
-	})
+	sus.Tool = s.Name
+	sus.about(s, culprit)
+	l.suspect(sus)
+	l.remember(s, arguments(culprit), sus.Check)
+	return culprit
 }
 
 func (l *lane) remember(s *subject, args any, check report.Check) {

@@ -133,23 +133,22 @@ func least(known int64, fails func(int64) bool) {
 type bench struct {
 	*run
 	sus           *suspect
-	in            *replay.Instance
 	calls, starts int
 	err           error
 }
 
 func (b *bench) fails(ctx context.Context, step replay.Step) bool {
-	if b.calls++; b.calls > maxShrinkCalls || b.err != nil || b.in == nil && b.starts >= maxShrinkStarts {
+	if b.calls++; b.calls > maxShrinkCalls || b.err != nil || b.sus.live == nil && b.starts >= maxShrinkStarts {
 		return false
 	}
-	if b.in == nil {
+	if b.sus.live == nil {
 		b.starts++
-		if b.in, b.err = b.rig.Open(ctx, b.sus.Verdict); b.err != nil {
+		if b.sus.live, b.err = b.rig.Open(ctx, b.sus.Verdict); b.err != nil {
 			return false
 		}
-		_, b.err = b.in.Play(ctx, b.sus.steps[:len(b.sus.steps)-1], replay.Verdict{}, 0)
+		_, b.err = b.sus.live.Play(ctx, b.sus.steps[:len(b.sus.steps)-1], replay.Verdict{}, replay.Haste{})
 	}
-	p, ok := b.in.Begin(ctx, step)
+	p, ok := b.sus.live.Begin(ctx, step)
 	if !ok {
 		return false
 	}
@@ -159,7 +158,7 @@ func (b *bench) fails(ctx context.Context, step replay.Step) bool {
 	}
 	o := p.Wait(ctx, limit)
 	if b.sus.late && len(o.Faults) == 0 {
-		o = b.in.After(ctx, step, 150*time.Millisecond)
+		o = b.sus.live.After(ctx, step, 150*time.Millisecond)
 	}
 	if o.Lost() {
 		b.close()
@@ -168,10 +167,7 @@ func (b *bench) fails(ctx context.Context, step replay.Step) bool {
 }
 
 func (b *bench) close() {
-	if b.in != nil {
-		b.err = cmp.Or(b.err, b.in.Close())
-		b.in = nil
-	}
+	b.err = cmp.Or(b.err, b.sus.release())
 }
 
 // shrink makes the suspect's calls smaller, and plays the result on a fresh
@@ -181,6 +177,7 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 	last := len(found) - 1
 	small := slices.Clone(found)
 	s := r.subject(found[last].Tool)
+	steady := false // it has been seen to fail every time
 	if !sus.flaky && !found[last].Parallel && sus.Check != report.GiantOutput {
 		b := &bench{run: r, sus: sus}
 		fails := func(step replay.Step) bool { return b.fails(ctx, step) }
@@ -190,7 +187,8 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 			for range 8 {
 				seen = append(seen, fails(found[last]))
 			}
-			sus.flaky = slices.Contains(seen, false) && last == 0
+			steady = !slices.Contains(seen, false) && last == 0
+			sus.flaky = !steady && last == 0
 		}
 		if sh := (shrinker{s, arguments(found[last]), fails, map[uint64]bool{}}); !sus.flaky {
 			// Below its limit a hang may be merely slow, so its sizes stay.
@@ -205,15 +203,18 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 		}
 	}
 
-	var err error
+	err := sus.release()
+	changed := string(small[last].Arguments) != string(found[last].Arguments)
+	if err != nil || !changed && (steady || sus.Check == report.GiantOutput) {
+		return err
+	}
 	shows := func(steps []replay.Step) bool {
 		var take replay.Take
-		if take, err = r.rig.Play(ctx, steps, sus.Verdict, 0); err == nil && take.Shown {
+		if take, err = r.rig.Play(ctx, steps, sus.Verdict); err == nil && take.Shown {
 			sus.Verdict, sus.steps = take.Fault, steps
 		}
 		return err == nil && take.Shown
 	}
-	changed := string(small[last].Arguments) != string(found[last].Arguments)
 	if !shows(small) && (!changed || !shows(found)) && err == nil {
 		if sus.flaky = true; sus.Check == report.Hang && sus.patience < r.rig.Limit(sus.Tool) {
 			sus.steps = nil // it was only slow

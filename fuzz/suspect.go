@@ -29,7 +29,8 @@ type suspect struct {
 	// What isolating it showed.
 	patience time.Duration
 	isolated bool
-	steps    []replay.Step // nil if it never came back
+	steps    []replay.Step    // nil if it never came back
+	live     *replay.Instance // has played steps, if not nil
 	late     bool
 	flaky    bool
 	cleared  bool // it is a refusal after all
@@ -40,6 +41,14 @@ func (l *lane) newSuspect(t trial, v replay.Verdict, o replay.Outcome) *suspect 
 	sus := &suspect{Verdict: v, text: o.Text, setup: l.setup, history: slices.Clip(l.history), systematic: t.systematic || t.tier < odd}
 	sus.about(t.subject, t.step)
 	return sus
+}
+
+func (sus *suspect) release() error {
+	in := sus.live
+	if sus.live = nil; in == nil {
+		return nil
+	}
+	return in.Close()
 }
 
 // about points the suspect at a call.
@@ -80,12 +89,12 @@ func (l *lane) settleDoubts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, _ = in.Play(ctx, l.setup, replay.Verdict{}, 0) // a cap that ends it ends the rest too
+	_, _ = in.Play(ctx, l.setup, replay.Verdict{}, replay.Haste{}) // a cap that ends it ends the rest too
 	for _, sus := range l.suspects {
 		if !doubtful(sus) {
 			continue
 		}
-		take, _ := in.Play(ctx, []replay.Step{sus.step}, replay.Verdict{}, 0)
+		take, _ := in.Play(ctx, []replay.Step{sus.step}, replay.Verdict{}, replay.Haste{})
 		if len(take.Outcomes) == 1 && len(take.Outcomes[0].Faults) > 0 && !take.Outcomes[0].Lost() {
 			sus.Verdict = take.Outcomes[0].Faults[0]
 		}

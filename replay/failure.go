@@ -131,7 +131,7 @@ func (r *Rig) Again(ctx context.Context, f *Failure, vet func([]tool.Tool) error
 		}
 		var take Take
 		if err = vet(in.Tools()); err == nil {
-			take, err = in.Play(ctx, f.Calls, f.Verdict, 0)
+			take, err = in.Play(ctx, f.Calls, f.Verdict, Haste{})
 			take.Stderr = in.Stderr()
 		}
 		if err = errors.Join(err, in.Close()); err != nil {

@@ -50,9 +50,15 @@ type Take struct {
 	Stderr   string
 }
 
-// Play runs steps until one shows the fault want, or the instance is lost. A limit
-// above zero replaces the tools' own time limits.
-func (in *Instance) Play(ctx context.Context, steps []Step, want Verdict, limit time.Duration) (take Take, err error) {
+// Haste trades certainty for time, while a fault is being tracked down. The zero
+// value is none.
+type Haste struct {
+	Limit  time.Duration // if above zero, replaces the tools' own time limits
+	Prompt bool          // do not wait for what may follow the last answer
+}
+
+// Play runs steps until one shows the fault want, or the instance is lost.
+func (in *Instance) Play(ctx context.Context, steps []Step, want Verdict, haste Haste) (take Take, err error) {
 	note := func(o Outcome) {
 		if i := slices.IndexFunc(o.Faults, want.Matches); i >= 0 && !take.Shown {
 			take.Fault, take.Shown = o.Faults[i], true
@@ -73,14 +79,14 @@ func (in *Instance) Play(ctx context.Context, steps []Step, want Verdict, limit 
 		}
 		for _, p := range batch {
 			if lost {
-				limit = time.Nanosecond // the rest of the batch went down with it
+				haste.Limit = time.Nanosecond // the rest of the batch went down with it
 			}
-			o := p.Wait(ctx, limit)
+			o := p.Wait(ctx, haste.Limit)
 			take.Outcomes, lost = append(take.Outcomes, o), lost || o.Lost()
 			note(o)
 		}
 	}
-	if !take.Shown && !lost && (want.Check == report.Exit || want.Check == report.StdoutNoise) {
+	if !take.Shown && !lost && !haste.Prompt && (want.Check == report.Exit || want.Check == report.StdoutNoise) {
 		var last Step
 		if len(steps) > 0 {
 			last = steps[len(steps)-1]

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/report"
@@ -176,7 +177,8 @@ func (in *Instance) judgeError(ctx context.Context, step Step, o *Outcome) {
 	case crash.Bug:
 		o.blameThrown(step, report.Exception, "", d)
 	case crash.BadOutput:
-		o.blameThrown(step, report.BadOutput, "", d)
+		d.Message = inert.Cut(oneLine(d.Message), 240)
+		o.blameThrown(step, report.BadOutput, "the SDK refused the result: ", d)
 		// SDKs list all that is wrong with a result, which varies with the call.
 		o.Faults[0].Cause = "refused by the SDK"
 	case crash.Doubtful:

@@ -55,6 +55,9 @@ func Diagnose(text, stderr string, sent func(word string) bool) Diagnosis {
 		}
 	}
 
+	if d.Kind == BadOutput {
+		return d
+	}
 	thrown := readStacks(stderr)
 	if d.Kind == Bug {
 		// A tool may catch the error and pass its text on, so the first one counts.

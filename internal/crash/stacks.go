@@ -14,9 +14,10 @@ import (
 // An exception is one error read from a stack trace.
 type exception struct {
 	Diagnosis
-	deliberate bool // the tool's own raise or throw
-	converting bool // the SDK was turning the tool's return value into a result
-	uncaught   bool // the interpreter printed it, not a logger
+	deliberate bool   // the tool's own raise or throw
+	converting bool   // the SDK was turning the tool's return value into a result
+	detail     string // the next lines of the message
+	uncaught   bool   // the interpreter printed it, not a logger
 }
 
 // says reports whether text is this exception's message, give or take a prefix.
@@ -45,7 +46,7 @@ func (e exception) diagnose(known bool) Diagnosis {
 	d := e.Diagnosis
 	switch said := readMessage(e.Message, func(string) bool { return false }); {
 	case e.converting || said.Kind == BadOutput:
-		d.Kind, d.File, d.Line, d.InSDK = BadOutput, "", 0, false
+		d = Diagnosis{Kind: BadOutput, Message: e.Message + e.detail}
 	case d.Kind == Surroundings:
 		d.Class, d.Message = missingSetting, "the environment variable "+e.Message+" is not set"
 	case e.deliberate && said.Kind != Surroundings, parsers.MatchString(e.Message):
@@ -88,11 +89,13 @@ func readStacks(log string) []exception {
 
 var (
 	jsHeadline = regexp.MustCompile(`(?m)^(\w*(?:Error|Exception))(?: \[\w+\])?: (.*)$`)
-	jsThrow    = regexp.MustCompile(`^(?:throw\b|(?:return )?(?:Promise\.)?reject\()`)
+	jsThrow    = regexp.MustCompile(`^(?:throw\b|atob\(|(?:return )?(?:Promise\.)?reject\()`)
 	jsFrame    = regexp.MustCompile(`(?m)^\s+at (?:.*\()?((?:file:|/|[A-Za-z]:\\).*?):(\d+):\d+\)?`)
 	goFrame    = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.*\.go):(\d+)`)
 	goHeadline = regexp.MustCompile(`(?m)^(panic|fatal error): (.*)$`)
-	goSDK      = regexp.MustCompile(`^github\.com/(?:modelcontextprotocol|mark3labs|google/jsonschema-go)/`)
+	goStandard = regexp.MustCompile(`^(?:panic$|(?:runtime|internal|reflect|strings|bytes|sort|slices|maps|strconv|sync|math|time|` +
+		`encoding|regexp|fmt|net|os|io|bufio|text|unicode|container|crypto|database|context|errors|log|path|testing)[./])`)
+	goSDK = regexp.MustCompile(`^github\.com/(?:modelcontextprotocol|mark3labs|google/jsonschema-go)/`)
 )
 
 func filePath(name string) string {
@@ -132,9 +135,8 @@ func goPanic(log string) (exception, bool) {
 	e := exception{Diagnosis: Diagnosis{Class: log[m[2]:m[3]], Message: message}}
 	for _, frame := range goFrame.FindAllStringSubmatch(log[m[1]:], 50) {
 		function, file := frame[1], frame[2]
-		pkg := function[:strings.IndexAny(function+".", "./")]
-		if pkg == "panic" || pkg != "main" && pkg != "github" && strings.Contains(file, "/src/"+pkg+"/") {
-			continue // the standard library
+		if goStandard.MatchString(function) {
+			continue
 		}
 		if e.InSDK = goSDK.MatchString(function); !e.InSDK {
 			e.File = file

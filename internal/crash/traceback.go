@@ -30,7 +30,8 @@ func tracebacks(log string) []exception {
 		before := parts[i]
 		margin := len(before) - strings.LastIndexByte(before, '\n') - 1
 		var frames []frame
-		for line := range strings.Lines(text) {
+		lines := strings.Split(text, "\n")
+		for at, line := range lines {
 			indent := len(line) - len(strings.TrimLeft(line, " |"))
 			line = strings.TrimSpace(line[indent:])
 			if m := pyFrame.FindStringSubmatch(line); m != nil {
@@ -41,6 +42,9 @@ func tracebacks(log string) []exception {
 			} else if m := pyHeadline.FindStringSubmatch(line); m != nil && indent <= margin {
 				e := blame(frames)
 				e.Class, e.Message = m[1], m[2]
+				if strings.Contains(e.Message, "validation error") { // pydantic names the field below
+					e.detail = "\n" + strings.Join(lines[at+1:min(at+3, len(lines))], "\n")
+				}
 				thrown = append(thrown, e)
 				break
 			} else if last := &frames[len(frames)-1]; last.code == "" {

@@ -31,8 +31,15 @@ function log({ callFrames, data }) {
     return url && !url.startsWith("node:");
   });
   if (!frame || !thrown?.description) return;
+  let stack = thrown.description;
+  if (stack === "DOMException") {
+    const functionDeclaration = 'function () { return this.name + ": " + this.message; }';
+    session.post("Runtime.callFunctionOn", { objectId: thrown.objectId, functionDeclaration }, (_, reply) => {
+      stack = String(reply?.result.value);
+    });
+  }
   const record = {
-    stack: thrown.description.slice(0, 2000),
+    stack: stack.slice(0, 2000),
     file: urls.get(frame.location.scriptId),
     line: frame.location.lineNumber + 1,
     code: codeAt(frame.location),

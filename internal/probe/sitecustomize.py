@@ -54,6 +54,12 @@ def load_shadowed() -> None:
         sys.modules[__name__] = this
 
 
+def on_audit(event: str, _args: tuple[Any, ...]) -> None:
+    # Tracing would slow the imports down. An event loop opens a socket as it starts.
+    if event == "socket.__new__" and sys.gettrace() is None:
+        threading.settrace(on_call)
+        sys.settrace(on_call)
+
+
 load_shadowed()
-threading.settrace(on_call)
-sys.settrace(on_call)
+sys.addaudithook(on_audit)
