@@ -47,10 +47,6 @@ func (r *run) conclude(ctx context.Context, lanes []*lane) error {
 	for _, s := range r.subjects {
 		r.sumUp(s, tallies[s.Name])
 	}
-	if !r.Isolated && r.writes > 0 {
-		r.Advice = append(r.Advice, r.rig.Name+" is not given ${scratch}, so it ran one process at a time, and any data it saved is still there. "+
-			"If it saves data, point it there: --env 'DATA=${scratch}/data'.")
-	}
 	return err
 }
 
@@ -65,7 +61,7 @@ func (t *tally) add(other *tally) {
 // confirm isolates and shrinks a suspect, and finds out whether the SDK is to blame.
 func (r *run) confirm(ctx context.Context, sus *suspect) error {
 	if sus.Tool == "" { // noise at start-up
-		take, err := r.rig.Play(ctx, nil, sus.Verdict)
+		take, err := r.rig.Play(ctx, nil, sus.Verdict, replay.Haste{})
 		sus.steps, sus.cleared = []replay.Step{}, !take.Shown
 		return err
 	}
@@ -86,7 +82,7 @@ func (r *run) confirm(ctx context.Context, sus *suspect) error {
 	sus.about(r.subject(last.Tool), last)
 	// Arguments that are no object break the protocol, and it is the SDK that meets them first.
 	sus.InSDK = sus.InSDK || sus.envelope && sus.Location == ""
-	if lost := sus.Check == report.Exit || sus.Check == report.Hang; !lost || sus.InSDK || sus.Location != "" || len(last.Arguments) < 4096 {
+	if lost := sus.Check == report.Exit || sus.Check == report.Hang; !lost || sus.InSDK || sus.Location != "" || len(last.Arguments) < bulky {
 		return nil
 	}
 	// A message can be too large for the SDK, whichever tool it is for.

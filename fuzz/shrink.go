@@ -21,6 +21,9 @@ const (
 	maxShrinkStarts = 16
 )
 
+// bulky is the size in bytes past which arguments are a load in themselves.
+const bulky = 4096
+
 // A shrinker makes one call's arguments smaller while fails holds for them.
 type shrinker struct {
 	*subject
@@ -210,13 +213,17 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 	}
 	shows := func(steps []replay.Step) bool {
 		var take replay.Take
-		if take, err = r.rig.Play(ctx, steps, sus.Verdict); err == nil && take.Shown {
+		var haste replay.Haste
+		if sus.Check == report.Hang && len(steps[last].Arguments) > bulky {
+			haste.Limit = 4 * r.rig.Limit(sus.Tool) // much work may take long and still end
+		}
+		if take, err = r.rig.Play(ctx, steps, sus.Verdict, haste); err == nil && take.Shown {
 			sus.Verdict, sus.steps = take.Fault, steps
 		}
 		return err == nil && take.Shown
 	}
 	if !shows(small) && (!changed || !shows(found)) && err == nil {
-		if sus.flaky = true; sus.Check == report.Hang && sus.patience < r.rig.Limit(sus.Tool) {
+		if sus.flaky = true; sus.Check == report.Hang {
 			sus.steps = nil // it was only slow
 		}
 		return nil

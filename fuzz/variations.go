@@ -216,7 +216,8 @@ func (v *variation) list(list []any) {
 		v.add(edge, text+", harbor")
 	}
 	longest := massiveList
-	if t := jsonval.Type(list[0]); !v.ReadOnly || v.role != safety.Plain || t == "object" || t == "array" {
+	costly := safety.OneOf(stems(v.path.Name()), "pattern glob regex query") // each item is a search
+	if t := jsonval.Type(list[0]); !v.ReadOnly || costly || v.role != safety.Plain || t == "object" || t == "array" {
 		longest = massiveWrites
 	}
 	if n.MaxLength < longest {

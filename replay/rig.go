@@ -62,12 +62,12 @@ func (r *Rig) Open(ctx context.Context, want Verdict) (*Instance, error) {
 }
 
 // Play runs steps on a fresh instance; see [Instance.Play].
-func (r *Rig) Play(ctx context.Context, steps []Step, want Verdict) (Take, error) {
+func (r *Rig) Play(ctx context.Context, steps []Step, want Verdict, haste Haste) (Take, error) {
 	in, err := r.Open(ctx, want)
 	if err != nil {
 		return Take{}, err
 	}
-	take, err := in.Play(ctx, steps, want, Haste{})
+	take, err := in.Play(ctx, steps, want, haste)
 	take.Stderr = in.Stderr()
 	return take, errors.Join(err, in.Close())
 }

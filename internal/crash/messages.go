@@ -26,6 +26,8 @@ const (
 // The first match wins. A parser's complaint about its input is not here: that
 // is validation, whoever wrote the parser.
 var sayings = []saying{
+	{Refusal, "", "Input validation error: ", ""},
+
 	{BadOutput, "", "Output validation error", ""},
 	{BadOutput, "", "Invalid tools/call result", ""},
 	{BadOutput, "", "Invalid structured content for tool", ""},
@@ -124,13 +126,15 @@ var sayings = []saying{
 	{Bug, "Error", "Call to a member function ", ""},
 
 	{Doubtful, "", "ivision by zero", `[Dd]ivision by zero$`},
-	{Doubtful, "", "Invalid ", `Invalid (?:character|code point \S+|typed array length: \S+|array buffer length)$`},
+	{Doubtful, "", "Invalid character", `Invalid character$`},
+	{Doubtful, "", "Invalid code point", ""},
+	{Doubtful, "", "Invalid typed array length", ""},
 	{Doubtful, "", "out of range", `(?:The value of "\w+" is|date value|year -?\d+ is|\(34, 'Numerical result|index) out of range`},
 	{Doubtful, "", "math ", `math (?:domain|range) error$`},
 	{Doubtful, "", " is not in list", ""},
 	{Doubtful, "", "substring not found", `substring not found$`},
 	{Doubtful, "", "empty separator", `empty separator$`},
-	{Doubtful, "", " must be ", `(?:\w+\(\) )?(?:argument (?:\S+ )?)?must be [\w ]+, not '?[\w.]+'?$`},
+	{Doubtful, "", ", not ", `(?:\w+\(\) )?(?:argument (?:\S+ )?)?must be [\w ]+, not '?[\w.]+'?$`},
 	{Doubtful, "", "cannot convert float NaN", ""},
 	{Doubtful, "", "validation error", `\d+ validation errors? for (?:[A-Z]\w*)\n`},
 }

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -65,8 +66,15 @@ func TargetName(command []string) string {
 	return fallbackName
 }
 
+// installed matches a file of an npm package, whose name says more than "index".
+var installed = regexp.MustCompile(`.*node_modules/(?:@[^/]+/)?([^./][^/]*)/(?:.*/)?(?:index|main|cli|server)\.\w+$`)
+
 func bareName(word string) string {
-	name := path.Base(strings.TrimPrefix(strings.ReplaceAll(word, `\`, "/"), "npm:"))
+	word = strings.TrimPrefix(strings.ReplaceAll(word, `\`, "/"), "npm:")
+	name := path.Base(word)
+	if m := installed.FindStringSubmatch(word); m != nil {
+		name = m[1]
+	}
 	// pkg@1.2, pkg==1.2, pkg[extra], image:tag, server.py:app
 	if i := strings.IndexAny(name, "@=<>~[:#"); i >= 0 {
 		name = name[:i]

@@ -1,0 +1,51 @@
+// Bench measures agentkit beside its yardsticks. scripts/bench runs it from the
+// root of the checkout, and docs/benchmarks.md explains the figures.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+)
+
+var benchmarks = []struct {
+	name string
+	run  func(*bench)
+}{
+	{"mcp", mcpSpeed},
+}
+
+// A bench is where one benchmark runs.
+type bench struct {
+	root, agentkit string
+	dir            string // a fresh working directory
+}
+
+func main() {
+	log.SetFlags(0)
+	root := must(os.Getwd())
+	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	for _, b := range benchmarks {
+		if len(os.Args) > 1 && !slices.Contains(os.Args[1:], b.name) {
+			continue
+		}
+		fmt.Printf("\n## %s\n\n", b.name)
+		dir := must(os.MkdirTemp("", "agentkit-bench-"))
+		b.run(&bench{root, filepath.Join(root, ".tools/bin/agentkit"), dir})
+		check(os.RemoveAll(dir))
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A measurement is what one run of a command took.
+type measurement struct {
+	seconds float64
+	peakMB  float64 // of the process alone, not its children; 0 where there is no /proc
+	stdout  []byte
+}
+
+var highWater = regexp.MustCompile(`VmHWM:\s+(\d+)`)
+
+// measure runs a command, which must exit with 0 or 1.
+func (b *bench) measure(command ...string) measurement {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, &stdout, &stderr
+	began := time.Now()
+	check(cmd.Start())
+	done := make(chan error)
+	go func() { done <- cmd.Wait() }()
+	var m measurement
+	for {
+		select {
+		case err := <-done:
+			if code := cmd.ProcessState.ExitCode(); code != 0 && code != 1 {
+				log.Fatalf("%q: %v\n%s", command, err, &stderr)
+			}
+			m.seconds, m.stdout = time.Since(began).Seconds(), stdout.Bytes()
+			return m
+		case <-time.After(20 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+			if found := highWater.FindSubmatch(status); found != nil {
+				m.peakMB = must(strconv.ParseFloat(string(found[1]), 64)) / 1024
+			}
+		}
+	}
+}
+
+// medians runs the contenders in turn, several times over, so that a slow spell of
+// the machine hits them all alike.
+func medians(rounds int, contenders ...func() float64) []float64 {
+	samples := make([][]float64, len(contenders))
+	for range rounds {
+		for i, run := range contenders {
+			samples[i] = append(samples[i], run())
+		}
+	}
+	out := make([]float64, len(contenders))
+	for i, s := range samples {
+		slices.Sort(s)
+		out[i] = s[len(s)/2]
+	}
+	return out
+}
