@@ -37,9 +37,10 @@ func TestPublishedServers(t *testing.T) {
 	}
 	readJSON(t, filepath.Join(source, "servers.json"), &servers)
 
-	var tools, reached int
+	var ran, tools, reached int
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		t.Run(name, func(t *testing.T) {
+			ran++
 			server := servers[name]
 			for i, word := range server.Command {
 				if strings.HasPrefix(word, "node_modules/") {
@@ -73,7 +74,8 @@ func TestPublishedServers(t *testing.T) {
 		})
 	}
 	t.Logf("%d of %d tools had a successful call", reached, tools)
-	if tools == 0 || reached*10 < tools*9 {
+	// The share is of all servers: on some, a fault keeps several tools from ever succeeding.
+	if ran == len(servers) && (tools == 0 || reached*10 < tools*9) {
 		t.Error("want a successful call to at least 90% of the tools")
 	}
 }
