@@ -194,7 +194,7 @@ func usedGifts(steps []replay.Step) []replay.Step {
 
 // sumUp fills in a tool's row, and says so if it never worked.
 func (r *run) sumUp(s *subject, tl *tally) {
-	row := &r.Results.Tools[slices.IndexFunc(r.Results.Tools, func(t report.Tool) bool { return t.Name == s.Name })]
+	row := &r.Tools[slices.IndexFunc(r.Tools, func(t report.Tool) bool { return t.Name == s.Name })]
 	row.Calls, row.Succeeded = tl.calls, tl.succeeded
 	if tl.calls == 0 {
 		if row.Reason = "no safe call could be made; give it examples"; r.spare(s) == 0 {
@@ -204,15 +204,16 @@ func (r *run) sumUp(s *subject, tl *tally) {
 	}
 	row.Status = report.Passed
 	if tl.missing > 0 {
-		r.Advice = append(r.Advice, fmt.Sprintf("%s/%s: %d of %d calls failed because %s", r.rig.Name, s.Name, tl.missing, tl.calls, tl.firstMissing))
+		r.Advice = append(r.Advice, fmt.Sprintf("%s/%s: %d of %d calls failed; %s", r.rig.Name, s.Name, tl.missing, tl.calls, tl.firstMissing))
 	}
 	if tl.succeeded > 0 || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Tool == s.Name && f.Severity == report.Error }) {
 		return
 	}
+	lack, _, _ := strings.Cut(tl.firstMissing, ":") // the advice has the rest
 	f := report.Finding{
 		ID: report.ID(r.rig.Name, s.Name, report.NoSuccess, ""), Kind: "fuzz", Check: report.NoSuccess, Severity: report.Warning,
 		Target: r.rig.Name, Tool: s.Name,
-		Message: "no call succeeded: " + strings.Join(strings.Fields(cmp.Or(tl.firstMissing, tl.firstRefusal, "none was answered")), " "),
+		Message: "no call succeeded: " + strings.Join(strings.Fields(cmp.Or(lack, tl.firstRefusal, "none was answered")), " "),
 		Note:    "Give it arguments that work, under examples in agentkit.yaml.",
 	}
 	if tl.missing > 0 {

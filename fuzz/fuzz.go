@@ -12,9 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -35,7 +33,7 @@ type Options struct {
 	Cases int // per tool; 0 means every systematic case, and at least 200
 	Jobs  int
 
-	Tools       []string // test only these; all if empty
+	Only        []string // test only these; all if empty
 	AllowWrites []string // may be called although they may write
 	ReadOnly    []string // change nothing, although they do not say so
 	Examples    map[string][]map[string]any
@@ -48,8 +46,8 @@ type Options struct {
 	// WorkDir is where the target resolves relative paths.
 	WorkDir string
 
-	// Regressions are played before anything else.
-	Regressions []*replay.Failure
+	// Kept failures are played before anything else.
+	Kept []*replay.Failure
 	// Progress, if not nil, hears of each call. It must be safe for concurrent use.
 	Progress func(tool string)
 }
@@ -99,7 +97,7 @@ func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
 	tools := first.in.Tools()
 	r.pool.listFiles(first.in.Scratch())
 	r.choose(tools)
-	if len(r.Regressions) > 0 {
+	if len(r.Kept) > 0 {
 		first.close()
 		if err := r.regress(ctx); err != nil {
 			return &r.Report, err
@@ -145,7 +143,7 @@ func (r *run) choose(tools []tool.Tool) {
 		t.ReadOnly = t.ReadOnly || Matches(r.ReadOnly, t.Name)
 		row := report.Tool{Target: r.rig.Name, Name: t.Name, Status: report.Skipped}
 		switch {
-		case len(r.Options.Tools) > 0 && !Matches(r.Options.Tools, t.Name):
+		case len(r.Only) > 0 && !Matches(r.Only, t.Name):
 			row.Reason = "not selected"
 		case r.Limits(t.Name).Skip:
 			row.Reason = "skip is set"
@@ -158,7 +156,7 @@ func (r *run) choose(tools []tool.Tool) {
 		if row.Reason == "" {
 			r.subjects = append(r.subjects, newSubject(t, r.Examples[t.Name], r.rig.Vars, &r.pool))
 		}
-		r.Results.Tools = append(r.Results.Tools, row)
+		r.Tools = append(r.Tools, row)
 	}
 	for i, s := range r.subjects {
 		limits := r.Limits(s.Name)
@@ -172,7 +170,7 @@ func (r *run) choose(tools []tool.Tool) {
 			r.caps[s.Name] = limits.MaxCalls
 		}
 	}
-	for _, glob := range slices.Concat(r.Options.Tools, r.AllowWrites, r.ReadOnly, jsonval.Keys(r.Examples)) {
+	for _, glob := range slices.Concat(r.Only, r.AllowWrites, r.ReadOnly, jsonval.Keys(r.Examples)) {
 		if !slices.ContainsFunc(names, func(name string) bool { return Matches([]string{glob}, name) }) {
 			advice := fmt.Sprintf("%s has no tool that matches %q", r.rig.Name, glob)
 			if near := nearest.Name(glob, names); near != "" {
@@ -242,37 +240,28 @@ func (r *run) workers() *errgroup.Group {
 	return &g
 }
 
-func (r *run) notInWorkDir(name string) bool {
-	if strings.Contains(r.WorkDir, "${scratch}") {
-		return true
-	}
-	top, _, _ := strings.Cut(name, "/")
-	_, err := os.Lstat(filepath.Join(r.WorkDir, top))
-	return err != nil
-}
-
 // regress plays the kept failures.
 func (r *run) regress(ctx context.Context) error {
-	for _, f := range r.Regressions {
+	for _, f := range r.Kept {
 		if i := slices.IndexFunc(f.Calls, func(step replay.Step) bool { return r.subject(step.Tool) == nil }); i >= 0 {
 			r.Advice = append(r.Advice, fmt.Sprintf("the regression %s was not replayed: it calls %s, which is skipped or gone",
 				f.FileName(), f.Calls[i].Tool))
 			continue
 		}
-		state, take, err := r.rig.Again(ctx, f, func([]tool.Tool) error { return nil })
+		state, take, err := r.rig.Again(ctx, f, func(tools []tool.Tool) error { return r.Vet(f, tools) })
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:
 			r.Advice = append(r.Advice, fmt.Sprintf("the regression %s was not replayed: %v", f.FileName(), err))
 		case state == replay.Fixed:
-			r.Results.Regressions++
+			r.Regressions++
 		default:
 			now := *f
 			if now.Verdict = take.Fault; state == replay.FailsDifferently {
 				now.ID = report.ID(f.Target, now.Tool, now.Check, now.Cause)
 			}
-			r.Results.Regressions++
+			r.Regressions++
 			r.add(&now, "A kept regression test fails.")
 			r.Failures[now.ID] = f
 		}

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	window     = 64   // read-only calls in flight
-	maxHistory = 4000 // calls remembered, for faults that need earlier ones
-	maxLosses  = 8    // instances that one tool may cost, on valid and on invalid input each
-	lastWait   = 60 * time.Millisecond
+	window     = 64                     // read-only calls in flight
+	maxHistory = 4000                   // calls remembered, for faults that need earlier ones
+	maxLosses  = 8                      // instances that one tool may cost, on valid and on invalid input each
+	lastWait   = 150 * time.Millisecond // for the last calls of an episode to take effect
 )
 
 // A lane makes calls on one instance at a time, replaces the instance when it is

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -152,6 +153,7 @@ func (p *pool) listFiles(scratch string) {
 			p.folders = append(p.folders, name)
 		case d.Type().IsRegular() && !strings.HasPrefix(d.Name(), "."):
 			p.files = append(p.files, name)
+			p.learn("", map[string]any{"document_name": strings.TrimSuffix(d.Name(), path.Ext(name))})
 		}
 		return nil
 	})

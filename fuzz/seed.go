@@ -32,7 +32,7 @@ func (l *lane) seek(ctx context.Context, s *subject) (found replay.Outcome, ok b
 	if s.verb != reads && !l.rooted {
 		return found, false
 	}
-	s.guard.Relative = l.notInWorkDir
+	s.guard.Relative = safety.NotIn(l.WorkDir)
 	seed := s.seed
 	if found, ok = l.guess(ctx, s); !ok {
 		s.guard.Relative, s.seed = nil, seed

@@ -187,11 +187,11 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 		if _, capped := r.caps[s.Name]; s.ReadOnly && !capped && family(sus.Check) == report.Exception {
 			// Repeats cost next to nothing here, and show a fault that comes and goes.
 			var seen []bool
-			for range 8 {
+			for range 16 {
 				seen = append(seen, fails(found[last]))
 			}
 			steady = !slices.Contains(seen, false) && last == 0
-			sus.flaky = !steady && last == 0
+			sus.flaky = slices.Contains(seen, false) && (last == 0 || slices.Contains(seen, true))
 		}
 		if sh := (shrinker{s, arguments(found[last]), fails, map[uint64]bool{}}); !sus.flaky {
 			// Below its limit a hang may be merely slow, so its sizes stay.

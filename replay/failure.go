@@ -146,12 +146,33 @@ func (r *Rig) Again(ctx context.Context, f *Failure, vet func([]tool.Tool) error
 				take.Fault = last.Faults[i]
 				return FailsDifferently, take, nil
 			}
-			if last.Missing != "" {
-				return "", take, fmt.Errorf("cannot tell whether it is fixed, since %s", last.Missing)
-			}
+		}
+		if why := f.unreached(take); why != "" {
+			return "", take, fmt.Errorf("cannot tell whether it is fixed: %s", why)
 		}
 		if !f.Flaky || try == flakyTries {
 			return Fixed, take, nil
 		}
 	}
+}
+
+// unreached says why a take that showed no fault may never have come near it.
+func (f *Failure) unreached(take Take) string {
+	for i, o := range take.Outcomes {
+		if o.Missing != "" {
+			return fmt.Sprintf("in call %d, %s", i+1, o.Missing)
+		}
+		// Turning an invalid call away is a fix. Turning a valid one away leaves the
+		// later calls with nothing to work on.
+		if o.Status != tool.OK && f.InvalidInput || take.Outcomes[len(take.Outcomes)-1].Status == tool.OK {
+			continue
+		}
+		for _, given := range f.Calls[i].Gave {
+			if _, ok := jsonval.Get(o.Value(), given.At); !ok || o.Status != tool.OK {
+				return fmt.Sprintf("call %d no longer gives the %s that later calls need (it answered %.200q); correct the file, or fuzz again",
+					i+1, jsonval.Path(given.At), o.Text)
+			}
+		}
+	}
+	return ""
 }

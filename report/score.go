@@ -91,7 +91,7 @@ func (r *Results) score() int {
 		case t.Status == Skipped:
 		case t.Succeeded == 0:
 			left[key] = 0
-			deduct(subject(t.Target, t.Name), "no call succeeded", share)
+			deduct(subject(t.Target, t.Name), "every call failed", share)
 		default:
 			left[key] = share
 		}

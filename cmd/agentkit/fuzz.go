@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +52,9 @@ func runCommand(cmd *cobra.Command, s *settings, stages project.Stages) *cobra.C
 			return err
 		}
 		if *dryRun {
+			if slices.ContainsFunc(out, func(o *output) bool { return o.path != "" }) {
+				return errors.New("--dry-run makes no calls, so there is no report to write; leave out one or the other")
+			}
 			w := bufio.NewWriter(os.Stdout)
 			err := p.Plan(cmd.Context(), func(line string) { fmt.Fprintln(w, inert.Line(line)) })
 			return errors.Join(err, w.Flush())

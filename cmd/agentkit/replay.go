@@ -24,7 +24,7 @@ Exits 1 while a fault remains, and 0 once all are fixed.`,
 	s.addConfigFlag(cmd)
 	s.addCallFlags(cmd)
 	s.addCommandFlags(cmd)
-	cmd.Flags().BoolVar(&s.AllowWrites, "allow-writes", false, "let a file give tools that write a path outside ${scratch}")
+	cmd.Flags().BoolVar(&s.AllowWrites, "allow-writes", false, "trust the files, even with paths outside ${scratch}")
 	keep := cmd.Flags().Bool("keep", false, "move each file to .agentkit/regressions, for every agentkit test to replay")
 	out := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 )
@@ -54,14 +55,15 @@ func (p *Project) save(t *target, found *fuzz.Report, kept []saved) error {
 			}
 		}
 		finding.Failure = relative(path)
-		finding.Replay = inert.Command(slices.Concat([]string{"agentkit", "replay", finding.Failure}, p.targetFlags())...)
+		finding.Replay = p.commandLine("replay", finding.Failure)
 	}
 	return nil
 }
 
-// targetFlags returns the words that give a later command the same target.
-func (p *Project) targetFlags() []string {
-	var words []string
+// commandLine returns an agentkit command for the same target, ready to paste. A
+// secret in it becomes a variable of the shell.
+func (p *Project) commandLine(words ...string) string {
+	words = append([]string{"agentkit"}, words...)
 	add := func(flag, value string) {
 		if value != "" {
 			words = append(words, flag, value)
@@ -72,7 +74,7 @@ func (p *Project) targetFlags() []string {
 		add("--start-timeout", p.flags.StartTimeout.String())
 	}
 	if p.flags.Command == nil {
-		return words
+		return inert.Command(words...)
 	}
 	for _, pair := range p.flags.Env {
 		if key, value, _ := strings.Cut(pair, "="); redact.SecretName(key) && !strings.Contains(value, "${") {
@@ -82,7 +84,17 @@ func (p *Project) targetFlags() []string {
 	}
 	add("--fixtures", p.flags.Fixtures)
 	add("--dir", p.flags.Dir)
-	return append(append(words, "--"), p.flags.Command...)
+	quoted := make([]string, len(p.flags.Command))
+	for i, word := range p.flags.Command {
+		quoted[i] = inert.Command(word)
+	}
+	for _, secret := range redact.Arguments(p.flags.Command) {
+		quoted[secret.Index] = `"${` + strings.ToUpper(strings.Join(safety.Words(secret.Name), "_")) + `}"`
+		if lead := strings.TrimSuffix(p.flags.Command[secret.Index], secret.Value); lead != "" {
+			quoted[secret.Index] = inert.Command(lead) + quoted[secret.Index]
+		}
+	}
+	return inert.Command(words...) + " -- " + strings.Join(quoted, " ")
 }
 
 // regressions reads the kept failures, by target.

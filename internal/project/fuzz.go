@@ -48,7 +48,7 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 			t.options.Progress = func(tool string) { stages.Progress(configured.Name, tool) }
 		}
 		for _, s := range kept[configured.Name] {
-			t.options.Regressions = append(t.options.Regressions, s.Failure)
+			t.options.Kept = append(t.options.Kept, s.Failure)
 		}
 		found, err := fuzz.Run(ctx, t.rig, t.options)
 		if ctx.Err() != nil {
@@ -124,7 +124,7 @@ func (p *Project) provedNothing(r *report.Results) error {
 	}
 	how := "add this line to the target in " + p.config.Path + ":\n\n    allow_writes: true\n\nor pass --allow-writes."
 	if p.flags.Command != nil {
-		how = "run:\n\n    " + redact.New(nil).String(inert.Command(slices.Concat([]string{"agentkit", "fuzz", "--allow-writes"}, p.targetFlags())...)) +
+		how = "run:\n\n    " + p.commandLine("fuzz", "--allow-writes") +
 			"\n\nIn agentkit.yaml the line is `allow_writes: true`."
 	}
 	return fmt.Errorf("nothing was tested, because no tool is declared read-only: %s.\n"+

@@ -10,12 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/fuzz"
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/proc"
-	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/internal/schema"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -62,28 +59,20 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 	return state, err
 }
 
-// vet refuses a file that this target cannot play, or that would write outside the
-// scratch folder. The fuzzer makes no such file, but a stranger might.
+// vet refuses a file that this target cannot play, or must not.
 func (p *Project) vet(t *target, f *replay.Failure, tools []tool.Tool) error {
 	for i, step := range f.Calls {
-		k := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == step.Tool })
-		if k < 0 {
+		if !slices.ContainsFunc(tools, func(t tool.Tool) bool { return t.Name == step.Tool }) {
 			return fmt.Errorf("call %d is to %q, which %s does not have; check that this is the right server", i+1, step.Tool, t.rig.Name)
 		}
-		if tools[k].ReadOnly || p.flags.AllowWrites || fuzz.Matches(t.options.ReadOnly, step.Tool) {
-			continue
-		}
-		doc, _ := jsonval.Decode(tools[k].InputSchema)
-		args, _ := jsonval.Decode(step.Arguments)
-		var examples []any
-		for _, example := range t.options.Examples[step.Tool] {
-			examples = append(examples, example)
-		}
-		if path, found := safety.New(tools[k], schema.Read(doc), examples).Escapes(args); found {
-			return fmt.Errorf("call %d gives %s the path %q, outside ${scratch}; if you trust the file, pass --allow-writes", i+1, step.Tool, path)
+		if t.options.Limits(step.Tool).Skip {
+			return fmt.Errorf("call %d is to %s, which has skip set in the config; take that out to replay the file", i+1, step.Tool)
 		}
 	}
-	return nil
+	if p.flags.AllowWrites {
+		return nil
+	}
+	return t.options.Vet(f, tools)
 }
 
 func transcript(path string, f *replay.Failure, state replay.State, take replay.Take) string {

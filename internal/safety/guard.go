@@ -3,6 +3,7 @@ package safety
 import (
 	"encoding/json"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -196,30 +197,15 @@ func unreachable(address string) bool {
 	return err == nil && strings.HasSuffix(strings.ToLower(u.Hostname()), ".invalid")
 }
 
-// Escapes returns a path among the arguments that plainly leads out of the
-// scratch folder and is not one of the user's own examples.
-func (g *Guard) Escapes(args any) (path string, found bool) {
-	var visit func(s *schema.Schema, role Role, v any)
-	visit = func(s *schema.Schema, role Role, v any) {
-		n := s.For(v)
-		switch v := v.(type) {
-		case map[string]any:
-			for _, name := range jsonval.Keys(v) {
-				visit(n.Child(name), g.Role(name, n.Child(name)), v[name])
-			}
-		case []any:
-			for i, item := range v {
-				visit(n.Child(strconv.Itoa(i)), role, item)
-			}
-		case string:
-			if role == Path && !InScratch(v) && !local(v) && !g.trusts(v) {
-				path, found = v, true
-			}
-		}
-	}
-	visit(g.input, Plain, args)
-	return path, found
-}
-
 // TakesPaths reports whether any of the tool's arguments is a path.
 func (g *Guard) TakesPaths() bool { return g.holdsPath(g.input, 0) }
+
+// NotIn returns a test for [Guard.Relative]: that a path names nothing in the
+// folder where the tool runs, unless that is the scratch folder.
+func NotIn(workDir string) func(path string) bool {
+	return func(path string) bool {
+		top, _, _ := strings.Cut(path, "/")
+		_, err := os.Lstat(filepath.Join(workDir, top))
+		return err != nil || strings.Contains(workDir, proc.Placeholder)
+	}
+}

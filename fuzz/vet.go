@@ -1,0 +1,29 @@
+package fuzz
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// Vet refuses a failure that gives a tool which writes something that the fuzzer
+// would not, such as a path outside the scratch folder. A file can come from anyone.
+func (o Options) Vet(f *replay.Failure, tools []tool.Tool) error {
+	for i, step := range f.Calls {
+		k := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == step.Tool })
+		if k < 0 || tools[k].ReadOnly || Matches(o.ReadOnly, step.Tool) {
+			continue
+		}
+		s := newSubject(tools[k], o.Examples[step.Tool], nil, &pool{})
+		if o.Isolated {
+			s.guard.Relative = safety.NotIn(o.WorkDir)
+		}
+		if !s.guard.Allows(arguments(step)) {
+			return fmt.Errorf("call %d could make %s reach outside ${scratch}; if you trust the file, replay it with --allow-writes", i+1, step.Tool)
+		}
+	}
+	return nil
+}
