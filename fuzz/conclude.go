@@ -211,7 +211,7 @@ func (r *run) sumUp(s *subject, tl *tally) {
 	}
 	lack, _, _ := strings.Cut(tl.firstMissing, ":") // the advice has the rest
 	f := report.Finding{
-		ID: report.ID(r.rig.Name, s.Name, report.NoSuccess, ""), Kind: "fuzz", Check: report.NoSuccess, Severity: report.Warning,
+		ID: report.ID(r.rig.Name, s.Name, report.NoSuccess, ""), Kind: report.KindFuzz, Check: report.NoSuccess, Severity: report.Warning,
 		Target: r.rig.Name, Tool: s.Name,
 		Message: "no call succeeded: " + strings.Join(strings.Fields(cmp.Or(lack, tl.firstRefusal, "none was answered")), " "),
 		Note:    "Give it arguments that work, under examples in agentkit.yaml.",

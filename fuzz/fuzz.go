@@ -188,7 +188,7 @@ func (r *run) checkSchemas(t tool.Tool) {
 			continue
 		}
 		f := report.Finding{
-			ID: report.ID(r.rig.Name, t.Name, report.Schema, which), Kind: "schema", Check: report.Schema, Severity: report.Error,
+			ID: report.ID(r.rig.Name, t.Name, report.Schema, which), Kind: report.KindSchema, Check: report.Schema, Severity: report.Error,
 			Target: r.rig.Name, Tool: t.Name, Message: fmt.Sprintf("the %s schema is invalid: %.400s", which, err),
 		}
 		if errors.Is(err, schema.ErrRemote) {

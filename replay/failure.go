@@ -55,7 +55,7 @@ func (f *Failure) FileName() string {
 // Finding describes the failure for a report.
 func (f *Failure) Finding() report.Finding {
 	finding := report.Finding{
-		ID: f.ID, Kind: "fuzz", Check: f.Check, Severity: f.Check.Severity(), Target: f.Target, Tool: f.Tool,
+		ID: f.ID, Kind: report.KindFuzz, Check: f.Check, Severity: f.Check.Severity(), Target: f.Target, Tool: f.Tool,
 		Message: f.Message, When: f.When, InvalidInput: f.InvalidInput, Location: f.Location, Flaky: f.Flaky,
 	}
 	for _, step := range f.Calls {

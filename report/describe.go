@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,11 +10,14 @@ import (
 )
 
 // A Detail is one labelled line of a finding, as every output shows it.
-type Detail struct{ Label, Text string }
+type Detail struct {
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
 
 // Details lists what a reader needs below the finding's message.
 func (f Finding) Details() []Detail {
-	var details []Detail
+	details := slices.Clone(f.Evidence)
 	add := func(label, text string) {
 		if text != "" {
 			details = append(details, Detail{label, text})

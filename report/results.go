@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
@@ -20,6 +21,10 @@ type Results struct {
 	Passed   bool      `json:"passed"`
 	Tools    []Tool    `json:"tools"`
 	Findings []Finding `json:"findings"`
+
+	Rules []Rule   `json:"rules,omitempty"`
+	Runs  int      `json:"runs,omitempty"`  // recorded runs that were checked
+	Notes []string `json:"notes,omitempty"` // what was done besides checking, such as snapshots written
 
 	MinScore    *int        `json:"min_score,omitempty"`
 	Deductions  []Deduction `json:"deductions,omitempty"`  // how the score came about
@@ -50,6 +55,23 @@ type Tool struct {
 	Calls     int    `json:"calls"`
 	Succeeded int    `json:"succeeded"`
 	Reason    string `json:"reason,omitempty"` // why it was skipped
+}
+
+// The kinds of finding.
+const (
+	KindFuzz     = "fuzz"
+	KindSchema   = "schema"
+	KindGolden   = "golden"
+	KindSnapshot = "snapshot"
+)
+
+// A Rule is one thing that recorded runs were held to: a golden rule, or the
+// snapshot of a scenario.
+type Rule struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Runs   int    `json:"runs"` // that it was checked on
 }
 
 // A Severity says whether a finding fails the gate.
@@ -103,10 +125,16 @@ type Finding struct {
 	Excused      bool        `json:"excused,omitempty"` // not the tool's doing, so it costs nothing
 	Failure      string      `json:"failure,omitempty"` // the failure file
 	Replay       string      `json:"replay,omitempty"`  // the command that runs it again
+
+	Rule     string   `json:"rule,omitempty"` // the name of its row in Results.Rules
+	Trace    string   `json:"trace,omitempty"`
+	Run      *int     `json:"run,omitempty"`      // the run's position in its file, from 0
+	Evidence []Detail `json:"evidence,omitempty"` // the calls or the changes that show it
+	Diff     string   `json:"diff,omitempty"`     // of the snapshot, in unified form
 }
 
 // Subject names what the finding is about, as in "shop/refund".
-func (f Finding) Subject() string { return subject(f.Target, f.Tool) }
+func (f Finding) Subject() string { return cmp.Or(f.Rule, subject(f.Target, f.Tool)) }
 
 func subject(target, tool string) string { return strings.Trim(target+"/"+tool, "/") }
 
@@ -123,7 +151,10 @@ func (r *Results) Add(part *Results) {
 	r.Findings = append(r.Findings, part.Findings...)
 	r.Advice = append(r.Advice, part.Advice...)
 	r.Errors = append(r.Errors, part.Errors...)
+	r.Rules = append(r.Rules, part.Rules...)
+	r.Notes = append(r.Notes, part.Notes...)
 	r.Calls += part.Calls
+	r.Runs += part.Runs
 	r.Regressions += part.Regressions
 }
 

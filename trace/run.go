@@ -1,0 +1,91 @@
+// Package trace reads recorded agent runs, in whatever format their stack wrote,
+// into one form: a [Run] of [Call]s.
+package trace
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// An Outcome says how a call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OK      Outcome = "ok"
+	Error   Outcome = "error"
+	Unknown Outcome = "unknown" // the call has no recorded result
+)
+
+// A Call is one use of a tool.
+type Call struct {
+	Tool string
+	// Arguments is nil if they were not recorded, which is not the same as {}.
+	// Arguments that were not valid JSON are kept as a JSON string.
+	Arguments json.RawMessage
+	// Result is nil if it was not recorded. Text is a JSON string.
+	Result  json.RawMessage
+	Outcome Outcome
+
+	// Begin and End place the call among the others of its run, on a clock that
+	// only counts; see [Call.Before]. Begin <= End.
+	Begin, End int
+	// Started and Ended are zero if they were not recorded.
+	Started, Ended time.Time
+}
+
+// Before reports whether c finished before other started. Two calls of one
+// parallel batch are not ordered either way.
+func (c Call) Before(other Call) bool { return c.End < other.Begin }
+
+// A Run is one recorded run of an agent.
+type Run struct {
+	File   string // as the user named it; "-" is stdin
+	Index  int    // the run's position in its file, from 0
+	Format string
+	// Name is the run's own stable name, such as a scenario's or a task's. It is
+	// "" if there is none: a random id is no name.
+	Name string
+
+	Calls []Call // in the order of Begin
+
+	Model string
+	Usage []Usage // one for each model; nil if tokens were not recorded
+	// Dollars is the cost that the recording itself states, or nil.
+	Dollars *float64
+	// Output is the agent's final answer; nil if it was not recorded. Text is a
+	// JSON string.
+	Output json.RawMessage
+	// Tools has the input schema of each tool that the model was offered; nil if
+	// the recording does not list them. A tool listed by name alone has nil.
+	Tools map[string]json.RawMessage
+	// Started and Ended are zero if they were not recorded.
+	Started, Ended time.Time
+}
+
+// Usage counts the tokens of one model over a run.
+type Usage struct {
+	Model  string `json:"model,omitempty"` // "" if not recorded
+	Input  int    `json:"input"`           // with the cached ones
+	Cached int    `json:"cached,omitempty"`
+	Output int    `json:"output"`
+}
+
+// Batches parts the calls into consecutive groups: each call of a group finished
+// before any call of the next started.
+func (r *Run) Batches() [][]Call {
+	var batches [][]Call
+	start, end := 0, 0
+	for i, c := range r.Calls {
+		if i > 0 && end < c.Begin {
+			batches, start = append(batches, r.Calls[start:i]), i
+		}
+		if i == start || c.End > end {
+			end = c.End
+		}
+	}
+	if len(r.Calls) > 0 {
+		batches = append(batches, r.Calls[start:])
+	}
+	return batches
+}
