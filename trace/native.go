@@ -1,0 +1,244 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+)
+
+const nativeVersion = 1
+
+// A nativeLine is a line of the native format: a call, facts about its run, or
+// both.
+type nativeLine struct {
+	Run       string          `json:"run,omitempty"`
+	Tool      string          `json:"tool,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Result    json.RawMessage `json:"result,omitempty"`
+	Outcome   Outcome         `json:"outcome,omitempty"`
+	Batch     json.RawMessage `json:"batch,omitempty"`
+	Overlaps  int             `json:"overlaps,omitempty"`
+	Start     time.Time       `json:"start,omitzero"`
+	End       time.Time       `json:"end,omitzero"`
+	About     *about          `json:"about,omitempty"`
+}
+
+// about holds the facts of a whole run.
+type about struct {
+	Version int `json:"version"`
+	// Calls, if it is there, makes the line the first of a new run.
+	Calls   *int                       `json:"calls,omitempty"`
+	Model   string                     `json:"model,omitempty"`
+	Usage   []Usage                    `json:"usage,omitempty"`
+	Dollars *float64                   `json:"dollars,omitempty"`
+	Output  json.RawMessage            `json:"output,omitempty"`
+	Tools   map[string]json.RawMessage `json:"tools,omitzero"`
+	Start   time.Time                  `json:"start,omitzero"`
+	End     time.Time                  `json:"end,omitzero"`
+}
+
+// Write writes run in the native format. Runs written one after another stay
+// apart when they are read back, whatever their names.
+func Write(w io.Writer, run *Run) error {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	// The facts ride on the first call, so that a script can take each line for a call.
+	calls := run.Calls
+	lines := make([]nativeLine, max(1, len(calls)))
+	batch := 0
+	for i, c := range calls {
+		if i > 0 && c.Begin != calls[i-1].Begin {
+			batch++
+		}
+		lines[i] = nativeLine{
+			Tool: c.Tool, Arguments: c.Arguments, Result: c.Result, Outcome: c.Outcome,
+			Batch: fmt.Append(nil, batch), Start: c.Started, End: c.Ended,
+		}
+		if n := sort.Search(len(calls)-i-1, func(j int) bool { return c.Before(calls[i+1+j]) }); calls[i+n].Begin > c.Begin {
+			lines[i].Overlaps = n
+		}
+	}
+	lines[0].About = &about{nativeVersion, new(len(calls)), run.Model, run.Usage, run.Dollars, run.Output, run.Tools, run.Started, run.Ended}
+	for _, line := range lines {
+		line.Run = run.Name
+		if err := encoder.Encode(line); err != nil {
+			return err
+		}
+	}
+	_, err := w.Write(out.Bytes())
+	return err
+}
+
+// otherEvent matches the kind of a log's event that names a tool but is not a
+// call, and would count the call twice.
+var otherEvent = regexp.MustCompile(`(?i)result|response|output|end$|finish|complete`)
+
+// isNative reports whether a record is a line of the native format.
+func isNative(v value) bool {
+	if facts := v.Get("about"); facts.IsObject() && (v.Has("run") || facts.Has("version", "calls", "model", "usage", "output")) {
+		return true
+	}
+	tool := v.Field("tool")
+	return tool.Exists() && !tool.IsObject() && !v.Has("role", "messages", "attributes") && !otherEvent.Match(v.Get("type", "event").Word())
+}
+
+func readNative(v value) (*nativeLine, error) {
+	line := &nativeLine{
+		Run: v.Get("run").Text(), Tool: v.Get("tool").Text(),
+		Arguments: arguments(v.Get("arguments", "args", "input")), Result: v.Field("result").Or(v.Get("output")).JSON(),
+		Batch: v.Get("batch").JSON(), Overlaps: max(0, v.Get("overlaps").Int()),
+	}
+	if tool := v.Field("tool"); tool.Exists() && (!tool.IsString() || line.Tool == "") {
+		return nil, fmt.Errorf(`"tool" is %.40s; give the tool's name as a string`, tool.Raw())
+	}
+	failure := v.Get("error")
+	if failure.Truthy() && !v.Has("result", "output") && string(failure.Raw()) != "true" {
+		line.Result = failure.JSON()
+	}
+	switch outcome := v.Get("outcome"); {
+	case outcome.Exists():
+		line.Outcome = Outcome(strings.ToLower(strings.TrimSpace(outcome.Text())))
+		if !slices.Contains([]Outcome{OK, Error, Unknown}, line.Outcome) {
+			return nil, fmt.Errorf(`"outcome" is %.40s; write "ok", "error" or "unknown"`, outcome.Raw())
+		}
+	case failure.Truthy():
+		line.Outcome = Error
+	case line.Result != nil:
+		line.Outcome = OK
+	default:
+		line.Outcome = Unknown
+	}
+	var err error
+	if line.Start, line.End, err = nativeTimes(v); err != nil {
+		return nil, err
+	}
+	if facts := v.Get("about"); facts.IsObject() {
+		line.About, err = readAbout(facts)
+	}
+	return line, err
+}
+
+func nativeTimes(v value) (start, end time.Time, err error) {
+	start, end = instant(v.Get("start")), instant(v.Get("end"))
+	for _, key := range []string{"start", "end"} {
+		if t := v.Get(key); t.Exists() && instant(t).IsZero() {
+			return start, end, fmt.Errorf("%q is %.40s; write an RFC 3339 time such as 2026-01-31T09:30:00Z, or seconds since the epoch", key, t.Raw())
+		}
+	}
+	return start, end, nil
+}
+
+func readAbout(v value) (*about, error) {
+	if version := v.Get("version").Int(); version > nativeVersion {
+		return nil, fmt.Errorf("the trace has version %d and this agentkit reads up to %d; upgrade agentkit", version, nativeVersion)
+	}
+	a := &about{Model: v.Get("model").Text(), Output: v.Field("output").JSON(), Dollars: number(v.Get("dollars"))}
+	if v.Has("calls") {
+		a.Calls = new(v.Get("calls").Int())
+	}
+	for u := range v.Get("usage").Items() {
+		a.Usage = append(a.Usage, Usage{u.Get("model").Text(), u.Get("input").Int(), u.Get("cached").Int(), u.Get("output").Int()})
+	}
+	if tools := v.Get("tools"); tools.IsObject() {
+		a.Tools = map[string]json.RawMessage{}
+		for schema := range tools.Children() {
+			a.Tools[string(schema.Key())] = nil
+			if string(schema.Raw()) != "null" {
+				a.Tools[string(schema.Key())] = schema.JSON()
+			}
+		}
+	}
+	var err error
+	a.Start, a.End, err = nativeTimes(v)
+	return a, err
+}
+
+// A nativeRun gathers the lines of one run.
+type nativeRun struct {
+	run     Run
+	key     string
+	steps   []step
+	batch   json.RawMessage // of the last call
+	batched bool
+	calls   *int // how many its first line announced
+}
+
+// nativeRuns sorts interleaved lines into runs.
+type nativeRuns struct {
+	queue []*nativeRun
+	open  map[string]*nativeRun
+}
+
+// add takes a line, and emits the runs that can have no more.
+func (n *nativeRuns) add(line *nativeLine, emit func(*Run)) {
+	r := n.open[line.Run]
+	if starts := line.About != nil && line.About.Calls != nil; starts || r == nil {
+		if n.open == nil {
+			n.open = map[string]*nativeRun{}
+		}
+		r = &nativeRun{key: line.Run, run: Run{Format: "native", Name: stable(line.Run)}}
+		n.open[line.Run] = r
+		for starts && len(n.queue) > 0 {
+			head := n.queue[0]
+			if n.open[head.key] == head {
+				if head.calls == nil || len(head.steps) < *head.calls {
+					break
+				}
+				delete(n.open, head.key)
+			}
+			emit(head.finish())
+			n.queue[0], n.queue = nil, n.queue[1:]
+		}
+		n.queue = append(n.queue, r)
+	}
+	if a, run := line.About, &r.run; a != nil {
+		r.calls, run.Model, run.Dollars = cmp.Or(a.Calls, r.calls), cmp.Or(a.Model, run.Model), cmp.Or(a.Dollars, run.Dollars)
+		run.Started, run.Ended = cmp.Or(a.Start, run.Started), cmp.Or(a.End, run.Ended)
+		for _, u := range a.Usage {
+			run.count(u)
+		}
+		if a.Output != nil {
+			run.Output = a.Output
+		}
+		if a.Tools != nil {
+			run.Tools = a.Tools
+		}
+	}
+	if line.Tool != "" {
+		call := Call{Tool: line.Tool, Arguments: line.Arguments, Result: line.Result, Outcome: line.Outcome, Started: line.Start, Ended: line.End}
+		r.steps = append(r.steps, step{call, line.Batch != nil && bytes.Equal(line.Batch, r.batch), line.Overlaps})
+		r.batch, r.batched = line.Batch, r.batched || line.Batch != nil || line.Overlaps > 0
+	}
+}
+
+func (n *nativeRuns) flush(emit func(*Run)) {
+	for _, r := range n.queue {
+		emit(r.finish())
+	}
+}
+
+func (r *nativeRun) finish() *Run {
+	if !r.batched {
+		orderByTime(r.steps)
+	}
+	run := r.run
+	run.Calls = place(r.steps)
+	if r.calls == nil {
+		var p period
+		for _, c := range run.Calls {
+			p.include(c.Started, c.Ended)
+		}
+		if p.to.After(p.from) {
+			run.Started, run.Ended = cmp.Or(run.Started, p.from), cmp.Or(run.Ended, p.to)
+		}
+	}
+	return &run
+}

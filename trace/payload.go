@@ -1,0 +1,114 @@
+package trace
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+
+	"github.com/agentkit/agentkit/internal/jsonindex"
+	"github.com/agentkit/agentkit/internal/jsonval"
+)
+
+type value = jsonindex.Value
+
+// arguments returns a call's arguments, which many formats hold as JSON in a
+// string. Any other text stays as it is.
+func arguments(v value) json.RawMessage {
+	if v.Is("") { // what providers send for a tool without parameters
+		return json.RawMessage("{}")
+	}
+	if inner := v.Inner(); inner.IsObject() || inner.IsArray() {
+		return inner.JSON()
+	}
+	return v.JSON()
+}
+
+func sameArguments(a, b json.RawMessage) bool {
+	if a == nil || b == nil || bytes.Equal(a, b) {
+		return true
+	}
+	x, _ := jsonval.Decode(a)
+	y, _ := jsonval.Decode(b)
+	return jsonval.Equal(x, y)
+}
+
+func quoted(text string) json.RawMessage { return jsonval.Encode(text) }
+
+// content returns a result. Blocks that are all text become one string, and a
+// lone block of JSON its value, so that a result is the same in every format.
+func content(v value) json.RawMessage {
+	if !v.IsArray() || !v.Truthy() {
+		return v.JSON()
+	}
+	joined := []byte{'"'}
+	for block := range v.Children() {
+		members := 0
+		for range block.Children() {
+			members++
+		}
+		if block.Has("json") && members == 1 && len(joined) == 1 && len(bytes.TrimSpace(v.Raw()[1:len(v.Raw())-1])) == len(block.Raw()) {
+			return block.Get("json").JSON()
+		}
+		text := block.Get("text")
+		if !text.IsString() || members > 1 && !block.Get("type").Is("text", "input_text", "output_text") {
+			return v.JSON()
+		}
+		if len(joined) > 1 {
+			joined = append(joined, `\n`...)
+		}
+		joined = append(joined, text.Word()...)
+	}
+	return append(joined, '"')
+}
+
+// flagged reports whether a message or a result says that the call failed.
+func flagged(v value) bool {
+	return v.Get("is_error", "isError", "error").Truthy() || v.Get("status").Is("error", "failed", "ERROR", "failure")
+}
+
+func failedByText(result json.RawMessage, format string, pattern *regexp.Regexp) bool {
+	if pattern == nil || result == nil {
+		return format == tauBench && bytes.HasPrefix(result, []byte(`"Error`))
+	}
+	v := jsonindex.Parse(result)
+	if !v.IsString() && pattern.Match(result) {
+		return true
+	}
+	// Gemini wraps what a tool returns in an object, and MCP in blocks of text.
+	text := v.Get("result", "output", "content").Or(v)
+	if text.IsArray() {
+		text = jsonindex.Parse(content(text))
+	}
+	return text.IsString() && pattern.MatchString(text.Text())
+}
+
+func number(v value) *float64 {
+	if !v.IsNumber() {
+		return nil
+	}
+	return new(v.Float())
+}
+
+var (
+	// A UUID, a date with a time, or a count since the epoch.
+	generated = regexp.MustCompile(`(?i)[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}|20\d\d-?[01]\d-?[0-3]\d[T _-]?[0-2]\d[:_-]?[0-5]\d|(^|\D)1\d{9}`)
+	longWord  = regexp.MustCompile(`[0-9A-Za-z]{8,}`)
+	digitRuns = regexp.MustCompile(`\d+`)
+	hexWord   = regexp.MustCompile(`^[0-9a-f]*(\d[a-f]|[a-f]\d)[0-9a-f]*$`)
+)
+
+// stable returns name, or "" if it will be another the next time the agent runs.
+func stable(name string) string {
+	if len(name) < 8 {
+		return name
+	}
+	if generated.MatchString(name) {
+		return ""
+	}
+	for _, word := range longWord.FindAllString(name, -1) {
+		if hexWord.MatchString(word) || len(word) >= 16 && len(digitRuns.FindAllString(word, 3)) == 3 {
+			return ""
+		}
+	}
+	return name
+}

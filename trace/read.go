@@ -1,0 +1,273 @@
+package trace
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/jsonindex"
+	"github.com/agentkit/agentkit/internal/textfile"
+)
+
+// Options adjust how recordings are read. The zero value recognises every format.
+type Options struct {
+	// Format, one of [Formats], reads only that format.
+	Format string
+	// ErrorPattern marks a call as failed if the text of its result matches.
+	ErrorPattern *regexp.Regexp
+	// Warn is told of what was left out, such as a last line cut short.
+	Warn func(string)
+}
+
+// ReadFiles yields the runs of each file in turn, and stops at the first error.
+// The path "-" is standard input.
+func ReadFiles(paths []string, opts Options) iter.Seq2[*Run, error] {
+	return func(yield func(*Run, error) bool) {
+		for _, path := range paths {
+			if !readFile(path, opts, yield) {
+				return
+			}
+		}
+	}
+}
+
+func readFile(path string, opts Options, yield func(*Run, error) bool) bool {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			yield(nil, err)
+			return false
+		}
+		defer file.Close()
+	}
+	for run, err := range Read(file, path, opts) {
+		if !yield(run, err) || err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// Read yields the runs in r, which errors and [Run.File] call name. It streams,
+// so an error can follow some runs; nothing follows an error. If the caller stops
+// early, one read of r may still be under way.
+func Read(r io.Reader, name string, opts Options) iter.Seq2[*Run, error] {
+	return func(yield func(*Run, error) bool) {
+		if opts.Format != "" && !slices.Contains(Formats(), opts.Format) {
+			yield(nil, fmt.Errorf("unknown trace format %q; use one of %s", opts.Format, strings.Join(Formats(), ", ")))
+			return
+		}
+		f := &file{name: name, opts: opts, yield: yield}
+		if err := f.read(r); err != nil && !f.stopped {
+			yield(nil, err)
+		}
+	}
+}
+
+// A file is the state of reading one recording.
+type file struct {
+	name    string
+	opts    Options
+	yield   func(*Run, error) bool
+	stopped bool
+
+	native nativeRuns
+	traces traces
+	top    sequence
+	array  *sequence // within an array at the top
+
+	runs, calls, records int
+	doubt, stray         remark
+}
+
+// A remark is about the first line that gave cause for it.
+type remark struct {
+	line int
+	what string
+}
+
+func (r *remark) note(line int, what string) {
+	if r.what == "" {
+		*r = remark{line, what}
+	}
+}
+
+func (f *file) read(r io.Reader) error {
+	f.top.emit = f.emitThread
+	for block := range scanBlocks(r, f.opts.Format) {
+		for i := range block.records {
+			if err := f.add(&block.records[i]); err != nil || f.stopped {
+				return err
+			}
+		}
+		var broken *jsonindex.SyntaxError
+		switch {
+		case block.err == nil || errors.Is(block.err, io.EOF):
+		case !errors.As(block.err, &broken):
+			return fmt.Errorf("%s: %w", f.label(), block.err)
+		case broken.Cut:
+			f.warn(broken.Line, "the last line is cut short, and was left out")
+		default:
+			return fmt.Errorf("%s:%d: cannot read the JSON: %s; a trace is JSON or JSON Lines, so mend that line or record it again", f.label(), broken.Line, broken.Reason)
+		}
+	}
+	f.closeArray()
+	f.top.flush()
+	f.native.flush(f.emit)
+	f.traces.flush(f.emit)
+	return f.verdict()
+}
+
+func (f *file) add(r *record) error {
+	if r.bracket == 0 {
+		f.records++
+	}
+	f.doubt.note(r.line, r.doubt)
+	f.stray.note(r.line, r.stray)
+	f.traces.add(r.spans)
+	switch {
+	case r.err != nil:
+		return fmt.Errorf("%s:%d: %w", f.label(), r.line, r.err)
+	case r.native != nil:
+		f.native.add(r.native, f.emit)
+	case r.bracket == '[':
+		f.array = &sequence{emit: func(t *thread) { f.top.addWhole(t) }}
+	case r.bracket == ']':
+		f.closeArray()
+	case f.array != nil:
+		f.array.add(r.threads)
+	default:
+		f.top.add(r.threads)
+	}
+	return nil
+}
+
+func (f *file) closeArray() {
+	if f.array != nil {
+		f.array.flush()
+		f.array = nil
+	}
+}
+
+// verdict refuses a file that would otherwise pass every check for lack of calls.
+func (f *file) verdict() error {
+	sought := "any of " + strings.Join(Formats(), ", ")
+	advice := `write the calls in the native format, one a line: {"tool": "refund", "arguments": {}, "outcome": "ok"}`
+	if f.opts.Format != "" {
+		sought, advice = "the format "+f.opts.Format, "name another format, or none to have it recognised"
+	}
+	switch {
+	case f.records == 0:
+		return fmt.Errorf("%s is empty; check that the agent ran and recorded it", f.label())
+	case f.calls == 0 && f.doubt.what != "":
+		return fmt.Errorf("%s:%d: found %s, but no tool call in %s; %s", f.label(), f.doubt.line, f.doubt.what, sought, advice)
+	case f.runs == 0:
+		return fmt.Errorf("%s: no run recognised: looked for tool calls, messages and spans in %s; check that it is a trace, or %s", f.label(), sought, advice)
+	case f.stray.what != "" && f.native.open != nil:
+		return fmt.Errorf(`%s:%d: %s; in the native format each line needs "tool", or "about" for facts of the run`, f.label(), f.stray.line, f.stray.what)
+	}
+	return nil
+}
+
+func (f *file) label() string {
+	if f.name == "-" {
+		return "standard input"
+	}
+	return f.name
+}
+
+func (f *file) warn(line int, message string) {
+	if f.opts.Warn != nil {
+		f.opts.Warn(fmt.Sprintf("%s:%d: %s", f.label(), line, message))
+	}
+}
+
+func (f *file) emitThread(t *thread) {
+	run, unanswered := t.finish()
+	if unanswered {
+		f.doubt.note(max(1, t.line), "the result of a tool")
+	}
+	if run != nil {
+		f.emit(run)
+	}
+}
+
+func (f *file) emit(run *Run) {
+	run.File, run.Index = f.name, f.runs
+	if f.opts.Format != "" {
+		run.Format = f.opts.Format
+	}
+	f.runs, f.calls = f.runs+1, f.calls+len(run.Calls)
+	for i := range run.Calls {
+		if c := &run.Calls[i]; c.Outcome == OK && failedByText(c.Result, run.Format, f.opts.ErrorPattern) {
+			c.Outcome = Error
+		}
+	}
+	f.stopped = f.stopped || !f.yield(run, nil)
+}
+
+// A scanned block is what some records hold. It shares no memory with their text.
+type scanned struct {
+	records []record
+	err     error
+}
+
+// scanBlocks yields what each block of r holds, in order. One goroutine indexes
+// the text, which also finds where records end, and others look through them.
+func scanBlocks(r io.Reader, format string) iter.Seq[scanned] {
+	return func(yield func(scanned) bool) {
+		ahead := min(runtime.GOMAXPROCS(0), 4) + 2
+		results, free := make(chan chan scanned, ahead), make(chan *jsonindex.Block, ahead+2)
+		done := make(chan struct{})
+		defer close(done)
+		go func() {
+			defer close(results)
+			stream := jsonindex.NewStream(decoded(r))
+			for more := true; more; {
+				block := new(jsonindex.Block)
+				select {
+				case block = <-free:
+				default:
+				}
+				err := stream.Read(block)
+				if more = err == nil; more && len(block.Records) == 0 {
+					free <- block
+					continue
+				}
+				result := make(chan scanned, 1)
+				select {
+				case results <- result:
+				case <-done:
+					return
+				}
+				go func() {
+					records := scanRecords(block.Records, format)
+					free <- block
+					result <- scanned{records, err}
+				}()
+			}
+		}()
+		for result := range results {
+			if !yield(<-result) {
+				return
+			}
+		}
+	}
+}
+
+// decoded spares text without a byte order mark the decoder's small reads.
+func decoded(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(r)
+	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] < 0x80 {
+		return buffered
+	}
+	return textfile.NewReader(buffered)
+}
