@@ -197,7 +197,9 @@ func (r *run) sumUp(s *subject, tl *tally) {
 	row := &r.Tools[slices.IndexFunc(r.Tools, func(t report.Tool) bool { return t.Name == s.Name })]
 	row.Calls, row.Succeeded = tl.calls, tl.succeeded
 	if tl.calls == 0 {
-		if row.Reason = "no safe call could be made; give it examples"; r.spare(s) == 0 {
+		if row.Reason = "no safe call could be made; give it examples"; r.rechecking {
+			row.Reason = "no failed call"
+		} else if r.spare(s) == 0 {
 			row.Reason = "max_calls leaves it no call"
 		}
 		return
@@ -206,7 +208,7 @@ func (r *run) sumUp(s *subject, tl *tally) {
 	if tl.missing > 0 {
 		r.Advice = append(r.Advice, fmt.Sprintf("%s/%s: %d of %d calls failed; %s", r.rig.Name, s.Name, tl.missing, tl.calls, tl.firstMissing))
 	}
-	if tl.succeeded > 0 || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Tool == s.Name && f.Severity == report.Error }) {
+	if tl.succeeded > 0 || r.rechecking || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Tool == s.Name && f.Severity == report.Error }) {
 		return
 	}
 	lack, _, _ := strings.Cut(tl.firstMissing, ":") // the advice has the rest

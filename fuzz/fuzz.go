@@ -12,13 +12,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/nearest"
 	"github.com/agentkit/agentkit/internal/schema"
@@ -37,8 +36,9 @@ type Options struct {
 	AllowWrites []string // may be called although they may write
 	ReadOnly    []string // change nothing, although they do not say so
 	Examples    map[string][]map[string]any
-	MaxCalls    int                      // caps all calls, shared evenly between the tools
-	Limits      func(tool string) Limits // may be nil
+	Recorded    map[string][]map[string]any // arguments from recorded runs; unlike Examples, they must be safe to be sent
+	MaxCalls    int                         // caps all calls, shared evenly between the tools
+	Limits      func(tool string) Limits    // may be nil
 
 	// Isolated says that each instance keeps its state to itself. If not, only one
 	// runs at a time.
@@ -70,8 +70,9 @@ const ReasonWrites = "may write"
 type run struct {
 	Options
 	Report
-	rig      *replay.Rig
-	subjects []*subject // those that may be called
+	rig        *replay.Rig
+	rechecking bool       // the calls come from a recording
+	subjects   []*subject // those that may be called
 
 	// The survey fills these in, and nothing changes them afterwards.
 	pool     pool
@@ -125,36 +126,29 @@ func newRun(rig *replay.Rig, opts Options) *run {
 	return r
 }
 
-// Matches reports whether a tool's name matches any of the globs.
-func Matches(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		// A tool's name is no path: * crosses a slash.
-		ok, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-		return ok || glob == name
-	})
-}
-
 // choose decides which tools may be called, and checks the schemas of all that
 // were asked for.
 func (r *run) choose(tools []tool.Tool) {
 	var names []string
 	for _, t := range tools {
 		names = append(names, t.Name)
-		t.ReadOnly = t.ReadOnly || Matches(r.ReadOnly, t.Name)
+		t.ReadOnly = t.ReadOnly || glob.Any(r.ReadOnly, t.Name)
 		row := report.Tool{Target: r.rig.Name, Name: t.Name, Status: report.Skipped}
 		switch {
-		case len(r.Only) > 0 && !Matches(r.Only, t.Name):
+		case len(r.Only) > 0 && !glob.Any(r.Only, t.Name):
 			row.Reason = "not selected"
 		case r.Limits(t.Name).Skip:
 			row.Reason = "skip is set"
 		default:
 			r.checkSchemas(t)
-			if row.Reason = t.Uncallable; row.Reason == "" && !t.ReadOnly && !Matches(r.AllowWrites, t.Name) {
+			if row.Reason = t.Uncallable; row.Reason == "" && !t.ReadOnly && !glob.Any(r.AllowWrites, t.Name) {
 				row.Reason = ReasonWrites
 			}
 		}
 		if row.Reason == "" {
-			r.subjects = append(r.subjects, newSubject(t, r.Examples[t.Name], r.rig.Vars, &r.pool))
+			s := newSubject(t, r.Examples[t.Name], r.rig.Vars, &r.pool)
+			s.adopt(r.Recorded[t.Name])
+			r.subjects = append(r.subjects, s)
 		}
 		r.Tools = append(r.Tools, row)
 	}
@@ -170,10 +164,10 @@ func (r *run) choose(tools []tool.Tool) {
 			r.caps[s.Name] = limits.MaxCalls
 		}
 	}
-	for _, glob := range slices.Concat(r.Only, r.AllowWrites, r.ReadOnly, jsonval.Keys(r.Examples)) {
-		if !slices.ContainsFunc(names, func(name string) bool { return Matches([]string{glob}, name) }) {
-			advice := fmt.Sprintf("%s has no tool that matches %q", r.rig.Name, glob)
-			if near := nearest.Name(glob, names); near != "" {
+	for _, pattern := range slices.Concat(r.Only, r.AllowWrites, r.ReadOnly, jsonval.Keys(r.Examples)) {
+		if !slices.ContainsFunc(names, func(name string) bool { return glob.Match(pattern, name) }) {
+			advice := fmt.Sprintf("%s has no tool that matches %q", r.rig.Name, pattern)
+			if near := nearest.Name(pattern, names); near != "" {
 				advice += fmt.Sprintf("; did you mean %q?", near)
 			}
 			r.Advice = append(r.Advice, advice)

@@ -79,15 +79,19 @@ func newSubject(t tool.Tool, examples []map[string]any, vars map[string]string, 
 		examples: anys(examples), exampleValues: map[string][]any{}, hints: map[string][]any{},
 	}
 	for _, example := range s.examples {
-		jsonval.Walk(example, 10, func(path jsonval.Path, v any) {
-			if t := jsonval.Type(v); t != "object" && t != "array" {
-				s.exampleValues[path.Field()] = append(s.exampleValues[path.Field()], v)
-			}
-		})
+		s.noteValues(example)
 	}
 	doc, _ := jsonval.Decode(t.InputSchema)
 	s.setSchema(doc)
 	return s
+}
+
+func (s *subject) noteValues(example any) {
+	jsonval.Walk(example, 10, func(path jsonval.Path, v any) {
+		if t := jsonval.Type(v); t != "object" && t != "array" {
+			s.exampleValues[path.Field()] = append(s.exampleValues[path.Field()], v)
+		}
+	})
 }
 
 // setSchema takes a schema as far as it goes: a broken one still guides the cases.

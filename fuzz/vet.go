@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
@@ -14,7 +15,7 @@ import (
 func (o Options) Vet(f *replay.Failure, tools []tool.Tool) error {
 	for i, step := range f.Calls {
 		k := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == step.Tool })
-		if k < 0 || tools[k].ReadOnly || Matches(o.ReadOnly, step.Tool) {
+		if k < 0 || tools[k].ReadOnly || glob.Any(o.ReadOnly, step.Tool) {
 			continue
 		}
 		s := newSubject(tools[k], o.Examples[step.Tool], nil, &pool{})

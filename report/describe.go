@@ -3,9 +3,9 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
 )
 
@@ -13,6 +13,18 @@ import (
 type Detail struct {
 	Label string `json:"label"`
 	Text  string `json:"text"`
+}
+
+// Headline is what stands beside the finding's subject: the message, unless the
+// evidence tells it better.
+func (f Finding) Headline() string {
+	switch {
+	case f.Trace == "":
+		return f.Message
+	case f.Kind == KindGolden && len(f.Evidence) > 0:
+		return f.Place()
+	}
+	return f.Place() + ": " + f.Message
 }
 
 // Details lists what a reader needs below the finding's message.
@@ -36,7 +48,7 @@ func (f Finding) Details() []Detail {
 		if hidden := len(f.Calls) - maxCalls; hidden <= 0 || i < maxCalls-1 || i == len(f.Calls)-1 {
 			add(label, text)
 		} else if i == maxCalls-1 {
-			add("…", plural(hidden, "more call"))
+			add("…", inert.Count(hidden, "more call"))
 		}
 	}
 	add("at", f.Location)
@@ -50,7 +62,7 @@ func (f Finding) Details() []Detail {
 
 // Summary is the run in one line: the score, and what it rests on.
 func (r *Results) Summary() string {
-	tested := fmt.Sprintf("%d of %s tested", r.Tested(), plural(len(r.Tools), "tool"))
+	tested := fmt.Sprintf("%d of %s tested", r.Tested(), inert.Count(len(r.Tools), "tool"))
 	var reasons []string
 	skipped := map[string]int{}
 	for _, t := range r.Tools {
@@ -66,20 +78,24 @@ func (r *Results) Summary() string {
 	if len(reasons) > 0 {
 		tested += " (" + strings.Join(reasons, "; ") + ")"
 	}
-	parts := []string{fmt.Sprintf("Score %d/100", r.Score), plural(len(r.Findings), "finding"), tested}
+	parts := []string{fmt.Sprintf("Score %d/100", r.Score), inert.Count(len(r.Findings), "finding")}
+	if len(r.Tools) > 0 {
+		parts = append(parts, tested, inert.Count(r.Calls, "call"))
+	}
+	rules := map[string]int{}
+	for _, rule := range r.Rules {
+		rules[rule.Kind]++
+	}
+	for _, count := range []struct {
+		n    int
+		noun string
+	}{{r.Runs, "run"}, {rules[KindGolden], "rule"}, {rules[KindSnapshot], "snapshot"}} {
+		if count.n > 0 {
+			parts = append(parts, inert.Count(count.n, count.noun))
+		}
+	}
 	if r.Regressions > 0 {
-		parts = append(parts, plural(r.Regressions, "regression")+" replayed")
+		parts = append(parts, inert.Count(r.Regressions, "regression")+" replayed")
 	}
-	return strings.Join(append(parts, plural(r.Calls, "call"), fmt.Sprintf("%.1f s", r.Seconds)), " · ")
-}
-
-func plural(n int, noun string) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	if n != 1 {
-		noun += "s"
-	}
-	return digits + " " + noun
+	return strings.Join(append(parts, fmt.Sprintf("%.1f s", r.Seconds)), " · ")
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"strings"
 
 	"github.com/agentkit/agentkit/tool"
@@ -128,13 +129,22 @@ type Finding struct {
 
 	Rule     string   `json:"rule,omitempty"` // the name of its row in Results.Rules
 	Trace    string   `json:"trace,omitempty"`
-	Run      *int     `json:"run,omitempty"`      // the run's position in its file, from 0
-	Evidence []Detail `json:"evidence,omitempty"` // the calls or the changes that show it
-	Diff     string   `json:"diff,omitempty"`     // of the snapshot, in unified form
+	Run      *int     `json:"run,omitempty"`          // the run's position in its file, from 0
+	Evidence []Detail `json:"evidence,omitempty"`     // the calls or the changes that show it
+	Broken   []int    `json:"broken_calls,omitempty"` // the calls of the run that break the rule, from 1
+	Diff     string   `json:"diff,omitempty"`         // of the snapshot, in unified form
 }
 
 // Subject names what the finding is about, as in "shop/refund".
 func (f Finding) Subject() string { return cmp.Or(f.Rule, subject(f.Target, f.Tool)) }
+
+// Place names the recorded run that the finding is about, if there is one.
+func (f Finding) Place() string {
+	if f.Run == nil {
+		return f.Trace
+	}
+	return fmt.Sprintf("%s, run %d", f.Trace, *f.Run)
+}
 
 func subject(target, tool string) string { return strings.Trim(target+"/"+tool, "/") }
 

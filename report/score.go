@@ -25,43 +25,61 @@ var costs = map[Check][2]float64{
 	GiantOutput: {0.10, 0.05},
 }
 
+// runCost is the part that one recorded run takes by breaking a rule or its snapshot.
+const runCost = 0.5
+
 func (f Finding) cost() (part float64, reason string) {
 	switch {
 	case f.Excused:
 		return 0, ""
+	case f.Rule != "":
+		return runCost, string(f.Check)
 	case f.InvalidInput:
 		return costs[f.Check][1], string(f.Check) + " on invalid input"
 	}
 	return costs[f.Check][0], string(f.Check)
 }
 
-// Conclude sorts the findings and fills in what follows from them: the tools'
-// statuses, the score and the gate.
+// A unit is what has a share of the score: a tool, a golden rule, or the snapshots.
+type unit struct{ kind, target, name string }
+
+func (t Tool) unit() unit { return unit{KindFuzz, t.Target, t.Name} }
+
+func (r Rule) unit() unit {
+	if r.Kind == KindSnapshot {
+		return unit{kind: r.Kind, name: "snapshots"} // many scenarios must not outweigh the tools
+	}
+	return unit{kind: r.Kind, name: r.Name}
+}
+
+func (f Finding) unit() unit {
+	if f.Rule != "" {
+		return Rule{Kind: f.Kind, Name: f.Rule}.unit()
+	}
+	return unit{KindFuzz, f.Target, f.Tool}
+}
+
+// Conclude sorts the findings and fills in what follows from them: the statuses,
+// the score and the gate.
 func (r *Results) Conclude() {
 	r.Version = Version
 	r.Tools, r.Findings = append([]Tool{}, r.Tools...), append([]Finding{}, r.Findings...) // never null in JSON
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
-		costA, _ := a.cost()
-		costB, _ := b.cost()
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Subject(), b.Subject()),
-			cmp.Compare(costB, costA), cmp.Compare(a.ID, b.ID))
-	})
-	failed := map[[2]string]bool{}
+	slices.SortStableFunc(r.Findings, compare)
+	failed, broken := map[unit]bool{}, map[Rule]bool{}
 	for _, f := range r.Findings {
 		if f.Severity == Error {
-			failed[[2]string{f.Target, f.Tool}] = true
+			if failed[f.unit()] = true; f.Rule != "" {
+				broken[Rule{Kind: f.Kind, Name: f.Rule}] = true
+			}
 		}
 	}
 	for i, t := range r.Tools {
-		switch {
-		case t.Status == Skipped:
-		case failed[[2]string{t.Target, t.Name}]:
-			r.Tools[i].Status = Failed
-		case t.Succeeded == 0:
-			r.Tools[i].Status = Unproven
-		default:
-			r.Tools[i].Status = Passed
+		if t.Status != Skipped {
+			r.Tools[i].Status = status(failed[t.unit()], t.Succeeded)
 		}
+	}
+	for i, rule := range r.Rules {
+		r.Rules[i].Status = status(broken[Rule{Kind: rule.Kind, Name: rule.Name}], rule.Runs)
 	}
 	r.Score = r.score()
 	if len(failed) > 0 {
@@ -69,53 +87,83 @@ func (r *Results) Conclude() {
 	}
 	r.Passed = len(failed) == 0
 	if r.MinScore != nil {
-		r.Passed = r.Score >= *r.MinScore
+		r.Passed = r.Score >= *r.MinScore && len(broken) == 0
 	}
 	r.Passed = r.Passed && len(r.Errors) == 0
 }
 
-// score gives each tested tool an equal share of 100 points, and lets each
-// finding take its part of what its tool has left. A finding on no tested tool
-// takes its part of what the whole target has left, scaled down to a third.
+func compare(a, b Finding) int {
+	costA, _ := a.cost()
+	costB, _ := b.cost()
+	return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.unit().kind, b.unit().kind), cmp.Compare(a.Subject(), b.Subject()),
+		cmp.Compare(costB, costA), cmp.Compare(a.Trace, b.Trace), cmp.Compare(*cmp.Or(a.Run, new(0)), *cmp.Or(b.Run, new(0))), cmp.Compare(a.ID, b.ID))
+}
+
+func status(failed bool, proofs int) Status {
+	switch {
+	case failed:
+		return Failed
+	case proofs == 0:
+		return Unproven
+	}
+	return Passed
+}
+
+// score gives each unit an equal share of 100 points, and lets each finding take
+// its part of what its unit has left. A finding on no tested tool takes a third of
+// its part from every tool of its target.
 func (r *Results) score() int {
-	r.Deductions = nil
-	deduct := func(subject, reason string, points float64) {
-		if points > 0 {
-			r.Deductions = append(r.Deductions, Deduction{subject, reason, math.Round(points*10) / 10})
+	var units []unit
+	left := map[unit]float64{} // of each unit's share
+	enter := func(u unit, proofs int) {
+		if _, entered := left[u]; !entered {
+			units = append(units, u)
+		}
+		left[u] = max(left[u], float64(min(proofs, 1)))
+	}
+	for _, t := range r.Tools {
+		if t.Status != Skipped {
+			enter(t.unit(), t.Succeeded)
 		}
 	}
-	left := map[[2]string]float64{}
-	share := 100 / float64(r.Tested())
-	for _, t := range r.Tools {
-		switch key := [2]string{t.Target, t.Name}; {
-		case t.Status == Skipped:
-		case t.Succeeded == 0:
-			left[key] = 0
-			deduct(subject(t.Target, t.Name), "every call failed", share)
-		default:
-			left[key] = share
+	for _, rule := range r.Rules {
+		enter(rule.unit(), rule.Runs)
+	}
+	share := 100 / float64(max(len(units), 1))
+
+	r.Deductions = nil
+	deduct := func(u unit, reason string, part float64) {
+		d, last := Deduction{subject(u.target, u.name), reason, part * share}, len(r.Deductions)-1
+		if last >= 0 && r.Deductions[last].Subject == d.Subject && r.Deductions[last].Reason == reason {
+			r.Deductions[last].Points += d.Points
+		} else if part > 0 {
+			r.Deductions = append(r.Deductions, d)
+		}
+	}
+	for _, u := range units {
+		if u.kind == KindFuzz {
+			deduct(u, "every call failed", 1-left[u])
+		} else {
+			deduct(u, "checked on no run", 1-left[u])
 		}
 	}
 	for _, f := range r.Findings {
 		part, reason := f.cost()
-		own := [2]string{f.Target, f.Tool}
-		points, tested := left[own]
-		if tested {
-			left[own] -= points * part
-			deduct(f.Subject(), reason, points*part)
-			continue
+		hit := []unit{f.unit()}
+		if _, tested := left[f.unit()]; !tested {
+			part, hit = part/3, slices.DeleteFunc(slices.Clone(units), func(u unit) bool { return u.target != f.Target })
 		}
-		for _, t := range r.Tools {
-			if key := [2]string{t.Target, t.Name}; t.Target == f.Target && t.Status != Skipped {
-				points += left[key] * part / 3
-				left[key] *= 1 - part/3
-			}
+		for _, u := range hit {
+			deduct(f.unit(), reason, left[u]*part)
+			left[u] *= 1 - part
 		}
-		deduct(f.Subject(), reason, points)
+	}
+	for i, d := range r.Deductions {
+		r.Deductions[i].Points = math.Round(d.Points*10) / 10
 	}
 	total := 0.0
-	for _, t := range r.Tools {
-		total += left[[2]string{t.Target, t.Name}]
+	for _, u := range units {
+		total += left[u] * share
 	}
 	return int(math.Floor(total + 1e-6))
 }

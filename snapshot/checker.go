@@ -58,7 +58,7 @@ type Options struct {
 // [Checker.Finish], and is not safe for concurrent use.
 type Checker struct {
 	opts      Options
-	dir, root string // absolute
+	root      string // absolute
 	reducer   *reducer
 	scenarios map[string]*scenario
 	findings  []report.Finding
@@ -75,9 +75,6 @@ func New(opts Options) (*Checker, error) {
 	c := &Checker{opts: opts, scenarios: map[string]*scenario{}}
 	var err error
 	if c.reducer, err = newReducer(opts); err != nil {
-		return nil, err
-	}
-	if c.dir, err = filepath.Abs(opts.Dir); err != nil {
 		return nil, err
 	}
 	if c.root, err = filepath.Abs(opts.Root); err != nil {
@@ -105,7 +102,7 @@ func (c *Checker) check(s *scenario, run *trace.Run) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", place(run), err)
 	}
-	got.scenario, got.source = s.name, s.source
+	got.scenario = s.name
 
 	want, err := load(s.path, c.reducer)
 	switch {
@@ -120,15 +117,14 @@ func (c *Checker) check(s *scenario, run *trace.Run) error {
 		s.action = "wrote"
 	case err != nil:
 		return err
+	case want.scenario != s.name:
+		return fmt.Errorf("%s holds the scenario %q, not %q: delete it, then run `agentkit snapshot --update`", s.path, want.scenario, s.name)
 	default:
-		if err := c.owns(s, want, run); err != nil {
-			return err
-		}
 		if !c.opts.Update {
 			c.record(s, run, want, got)
 			return nil
 		}
-		if want.source != got.source || len(compare(want, got, c.opts.Mode)) > 0 {
+		if len(compare(want, got, c.opts.Mode)) > 0 {
 			s.action = "updated"
 		}
 	}
@@ -161,7 +157,6 @@ func (c *Checker) record(s *scenario, run *trace.Run, want, got *snapshot) {
 	f := finding(Changed, s, run)
 	f.Message = "differs from its snapshot: " + summary(changes)
 	f.Evidence = evidence(changes)
-	got.source = want.source // a trace that has moved is no part of the difference
 	f.Diff = unified(filepath.ToSlash(s.path), place(run), want.String(), got.String())
 	f.Note = "if that is intended, accept it with `agentkit snapshot --update`"
 	if s.action != "" {

@@ -49,7 +49,7 @@ func TestLifeOfASnapshot(t *testing.T) {
 
 	r := must(checkAll(Options{Dir: "s"}, now))
 	mentions(t, r.Notes, "1 stale snapshot: s/b.snap; remove with `agentkit snapshot --prune`")
-	want := "--- s/a.snap\n+++ a.json, run 0\n@@ -3,4 +3,4 @@\n source: \"../a.json\"\n \n x ? -> ok\n-y ? -> ok\n+z ? -> ok\n"
+	want := "--- s/a.snap\n+++ a.json, run 0\n@@ -2,4 +2,4 @@\n scenario: \"a\"\n \n x ? -> ok\n-y ? -> ok\n+z ? -> ok\n"
 	if diff := cmp.Diff(want, r.Findings[0].Diff); diff != "" {
 		t.Error(diff)
 	}
@@ -75,8 +75,9 @@ func TestCollisions(t *testing.T) {
 	_, err := checkAll(opts, x, y)
 	mentions(t, err, `x/a.json, run 0 and y/a.json, run 0 would share the snapshot "a"`)
 	must(checkAll(opts, x))
-	_, err = checkAll(opts, y)
-	mentions(t, err, "which was made from x/a.json")
+	monday, tuesday := runOf("monday.json", "checkout", "x"), runOf("tuesday.json", "checkout", "y")
+	must(checkAll(opts, monday))
+	mentions(t, must(checkAll(Options{Dir: opts.Dir}, tuesday)).Findings, "1 removed, 1 added")
 
 	opts.Key = regexp.MustCompile(`([^/]+)\.\w+$`)
 	_, err = checkAll(opts, x, y)
@@ -124,8 +125,8 @@ func TestVersion1AlwaysReads(t *testing.T) {
 	for broken, want := range map[string]string{
 		"":                         `a.snap:1: expected "agentkit snapshot 1"`,
 		"agentkit snapshot 2\n":    "upgrade agentkit",
-		text + "<<<<<<< HEAD\n":    "a.snap:13: expected a call",
-		text + "a {x: int} -> ok":  "a.snap:13: expected a call",
+		text + "<<<<<<< HEAD\n":    "a.snap:12: expected a call",
+		text + "a {x: int} -> ok":  "a.snap:12: expected a call",
 		"agentkit snapshot 1\n\n ": "a.snap:2: expected scenario",
 	} {
 		_, err := parse("a.snap", broken, r)

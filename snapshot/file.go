@@ -21,8 +21,8 @@ const (
 
 // A snapshot is the shape of a run, fresh or read from a file.
 type snapshot struct {
-	scenario, source string
-	calls            []call
+	scenario string
+	calls    []call
 }
 
 type call struct {
@@ -77,9 +77,6 @@ func (s *snapshot) sort() {
 func (s *snapshot) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s%d\nscenario: %q\n", magic, version, s.scenario)
-	if s.source != "" {
-		fmt.Fprintf(&b, "source: %q\n", s.source)
-	}
 	for i, c := range s.calls {
 		if i == 0 {
 			b.WriteByte('\n')
@@ -117,7 +114,7 @@ func parse(path, data string, r *reducer) (*snapshot, error) {
 	}
 
 	s := &snapshot{calls: make([]call, 0, len(lines))}
-	headers := map[string]*string{"scenario": &s.scenario, "source": &s.source}
+	headers := map[string]*string{"scenario": &s.scenario}
 	forms := map[string]*form{}
 	batch, parallel := 0, false
 	for i, raw := range lines[1:] {

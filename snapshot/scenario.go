@@ -1,9 +1,9 @@
 package snapshot
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -15,23 +15,16 @@ import (
 // A scenario is what is remembered of the runs that share a snapshot.
 type scenario struct {
 	name, path string
-	origin     origin
-	// source is the trace that the name came from, relative to the snapshots. It
-	// is "" if any file may use the name.
-	source string
-	first  string // where its first run is
-	runs   int
+	// file is the trace that the name was taken from; "" if the name is the run's
+	// own, or the key's.
+	file  string
+	first string // where its first run is
+	runs  int
 
 	text    string // the first run's snapshot, if that may have to be written
 	action  string // "wrote" or "updated", if it has to be
 	dispute error  // a later run does not match text
 	spoiled bool   // one of its runs could not be checked
-}
-
-// An origin says where a scenario's name came from. It is zero if Key chose it.
-type origin struct {
-	file  string
-	named bool
 }
 
 const stdin = "-"
@@ -42,23 +35,22 @@ func place(run *trace.Run) string {
 
 // scenarioOf finds or starts the run's scenario, which it returns also beside an error.
 func (c *Checker) scenarioOf(run *trace.Run) (*scenario, error) {
-	file, source := stdin, ""
+	file := stdin
 	if run.File != stdin {
-		file, source = relative(c.root, run.File), relative(c.dir, run.File)
+		file = relative(c.root, run.File)
 	}
-	name, from := c.keyed(file, run.Name), origin{}
-	if name != "" {
-		source = ""
-	} else {
-		name, from = defaultName(file, run), origin{file, run.Name != ""}
+	name, from := cmp.Or(c.keyed(file, run.Name), run.Name), ""
+	if name == "" {
+		name, from = fileScenario(file, run), file
 	}
 	s := c.scenarios[name]
 	if s == nil {
-		s = &scenario{name: name, path: filepath.Join(c.opts.Dir, fileName(name)), origin: from, source: source, first: place(run)}
+		s = &scenario{name: name, path: filepath.Join(c.opts.Dir, fileName(name)), file: from, first: place(run)}
 		c.scenarios[name] = s
 	}
-	if s.origin != from {
-		return s, fmt.Errorf("%s and %s would share the snapshot %q: %s", s.first, place(run), name, keyAdvice(run))
+	if s.file != from {
+		return s, fmt.Errorf(`%s and %s would share the snapshot %q: set snapshots.key to '.+' if they are different scenarios, `+
+			`or to '([^/]+)\.\w+$' if they are the same one`, s.first, place(run), name)
 	}
 	return s, nil
 }
@@ -77,10 +69,7 @@ func (c *Checker) keyed(file, name string) string {
 	return match[min(1, len(match)-1)]
 }
 
-func defaultName(file string, run *trace.Run) string {
-	if run.Name != "" {
-		return run.Name
-	}
+func fileScenario(file string, run *trace.Run) string {
 	name := path.Base(file)
 	if file == stdin {
 		name = "stdin"
@@ -91,37 +80,6 @@ func defaultName(file string, run *trace.Run) string {
 		return fmt.Sprintf("%s#%d", name, run.Index)
 	}
 	return name
-}
-
-// owns checks that a stored snapshot is this run's. One that was made from
-// another trace is not, unless that trace is gone: then it was moved or renamed.
-func (c *Checker) owns(s *scenario, stored *snapshot, run *trace.Run) error {
-	if stored.scenario != s.name {
-		return fmt.Errorf("%s holds the scenario %q, not %q: delete it, then run `agentkit snapshot --update`", s.path, stored.scenario, s.name)
-	}
-	if s.source == "" || stored.source == "" || stored.source == s.source {
-		return nil
-	}
-	other := filepath.FromSlash(stored.source)
-	if !filepath.IsAbs(other) {
-		other = filepath.Join(c.dir, other)
-	}
-	theirs, err := os.Stat(other)
-	if err != nil {
-		return nil
-	}
-	if ours, err := os.Stat(run.File); err == nil && os.SameFile(ours, theirs) {
-		return nil
-	}
-	return fmt.Errorf("%s would use the snapshot %q, which was made from %s: %s", place(run), s.name, relative(c.root, other), keyAdvice(run))
-}
-
-func keyAdvice(run *trace.Run) string {
-	same := `([^/]+)\.\w+$`
-	if run.Name != "" {
-		same = `#(.+)`
-	}
-	return fmt.Sprintf("set snapshots.key to '.+' if they are different scenarios, or to '%s' if they are the same one", same)
 }
 
 // relative spells file from the absolute folder base, the same on every platform.

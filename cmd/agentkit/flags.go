@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agentkit/agentkit/internal/project"
+	"github.com/agentkit/agentkit/trace"
 )
 
 // settings are the flags that say what to run.
@@ -44,6 +47,25 @@ func (s *settings) addFuzzFlags(cmd *cobra.Command) {
 	f.StringArrayVar(&s.ReadOnly, "read-only", nil, "take the tools that match this `glob` as safe to call (repeatable)")
 	f.BoolVar(&s.AllowWrites, "allow-writes", false, "also call tools that are not declared read-only")
 	f.IntVar(&s.minScore, "min-score", 0, "fail on a score under this, instead of on any error")
+}
+
+func (s *settings) addTraceFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.Format, "format", "", "read the runs as one of: "+strings.Join(trace.Formats(), ", "))
+	cmd.Flags().Func("error-pattern", "a `regexp` for results that mean failure, where the format has no flag", func(pattern string) (err error) {
+		s.ErrorPattern, err = regexp.Compile(pattern)
+		return err
+	})
+}
+
+func (s *settings) addSnapshotFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.Update, "update", false, "accept the runs as their snapshots")
+	cmd.Flags().BoolVar(&s.Prune, "prune", false, "remove the snapshots that no run has")
+}
+
+// openFiles opens the project for a command whose arguments are all files.
+func (s *settings) openFiles(files []string) (*project.Project, error) {
+	s.Files = files
+	return project.Open(s.Flags)
 }
 
 // open checks the flags, takes the command after -- from args, and opens the project.

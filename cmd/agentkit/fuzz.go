@@ -14,12 +14,15 @@ import (
 )
 
 func testCommand() *cobra.Command {
-	return runCommand(&cobra.Command{
+	s := &settings{}
+	cmd := runCommand(&cobra.Command{
 		Use:     "test",
-		Short:   "Run all that agentkit.yaml configures: kept failures, then fuzzing",
+		Short:   "Run all that agentkit.yaml configures: snapshots, rules, kept failures and fuzzing",
 		Example: "  agentkit test --junit report.xml --min-score 90",
 		Args:    cobra.NoArgs,
-	}, &settings{}, project.Stages{Regressions: true})
+	}, s, (*project.Project).Configured)
+	s.addSnapshotFlags(cmd)
+	return cmd
 }
 
 func fuzzCommand() *cobra.Command {
@@ -34,13 +37,13 @@ ${scratch} in the command or in --env stands for a fresh folder for each process
 		Example: `  agentkit fuzz -- node server.js
   agentkit fuzz --allow-writes --env 'DB=${scratch}/db.json' -- python server.py`,
 		Args: onlyAfterDash,
-	}, s, project.Stages{})
+	}, s, func(*project.Project) project.Stages { return project.Stages{Fuzz: true} })
 	s.addCommandFlags(cmd)
 	return cmd
 }
 
 // runCommand makes cmd run the given stages and report on them.
-func runCommand(cmd *cobra.Command, s *settings, stages project.Stages) *cobra.Command {
+func runCommand(cmd *cobra.Command, s *settings, stages func(*project.Project) project.Stages) *cobra.Command {
 	s.addConfigFlag(cmd)
 	s.addCallFlags(cmd)
 	s.addFuzzFlags(cmd)
@@ -59,13 +62,7 @@ func runCommand(cmd *cobra.Command, s *settings, stages project.Stages) *cobra.C
 			err := p.Plan(cmd.Context(), func(line string) { fmt.Fprintln(w, inert.Line(line)) })
 			return errors.Join(err, w.Flush())
 		}
-		note, stop := showProgress()
-		stages.Progress = note
-		results, err := p.Run(cmd.Context(), stages)
-		if stop(); err != nil {
-			return err
-		}
-		return out.finish(results)
+		return out.run(cmd, p, stages(p))
 	}
 	return cmd
 }

@@ -49,7 +49,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "agentkit",
 		Short: "Test the tools that AI agents call",
-		Long: `agentkit tests the tools that AI agents call.
+		Long: `agentkit tests the tools that AI agents call, and the order they call them in.
 
 Exit codes: 0 passed, 1 the gate failed, 2 agentkit could not do its job.`,
 		SilenceUsage:  true,
@@ -58,6 +58,6 @@ Exit codes: 0 passed, 1 the gate failed, 2 agentkit could not do its job.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help` (a server's own flags go after --)", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand())
+	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand(), traceCommand(), snapshotCommand(), goldenCommand())
 	return root
 }

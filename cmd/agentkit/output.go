@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/agentkit/agentkit/internal/atomicfile"
+	"github.com/agentkit/agentkit/internal/project"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/report/junit"
 	"github.com/agentkit/agentkit/report/terminal"
@@ -91,6 +92,19 @@ func (all outputs) write(r *report.Results) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// run runs the stages and reports on them.
+func (all outputs) run(cmd *cobra.Command, p *project.Project, stages project.Stages) error {
+	stop := func() {}
+	if stages.Fuzz {
+		stages.Progress, stop = showProgress()
+	}
+	results, err := p.Run(cmd.Context(), stages)
+	if stop(); err != nil {
+		return err
+	}
+	return all.finish(results)
 }
 
 // finish shows and writes the results, and returns the error that gives the exit code.

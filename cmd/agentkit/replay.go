@@ -18,17 +18,25 @@ func replayCommand() *cobra.Command {
 		Long: `Run saved failures again, on the configured target or on the server that COMMAND starts.
 Exits 1 while a fault remains, and 0 once all are fixed.`,
 		Example: `  agentkit replay .agentkit/failures/refund-3fa9c1d2.json
-  agentkit replay --keep failure.json -- node server.js`,
+  agentkit replay --keep failure.json -- node server.js
+  agentkit replay --trace production.jsonl`,
 	}
 	s := &settings{}
 	s.addConfigFlag(cmd)
 	s.addCallFlags(cmd)
 	s.addCommandFlags(cmd)
-	cmd.Flags().BoolVar(&s.AllowWrites, "allow-writes", false, "trust the files, even with paths outside ${scratch}")
+	cmd.Flags().BoolVar(&s.AllowWrites, "allow-writes", false, "trust the files, even with paths outside ${scratch}; with --trace, also call tools that may write")
 	keep := cmd.Flags().Bool("keep", false, "move each file to .agentkit/regressions, for every agentkit test to replay")
+	cmd.Flags().StringArrayVar(&s.Files, "trace", nil, "replay the failed calls of the recorded runs in this `file`, and save those that crash")
+	s.addTraceFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("keep", "trace")
 	out := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		files, _ := splitAtDash(cmd, args)
+		if len(s.Files) > 0 {
+			s.Files = append(s.Files, files...) // the rest of a glob that the shell expanded
+			return recheck(cmd, s, args, out)
+		}
 		if len(files) == 0 {
 			return errors.New("name a failure file, as in: agentkit replay .agentkit/failures/*.json")
 		}
@@ -59,4 +67,16 @@ Exits 1 while a fault remains, and 0 once all are fixed.`,
 		return errGate
 	}
 	return cmd
+}
+
+func recheck(cmd *cobra.Command, s *settings, args []string, out outputs) error {
+	p, err := s.open(cmd, args)
+	if err != nil {
+		return err
+	}
+	results, err := p.Recheck(cmd.Context())
+	if err != nil {
+		return err
+	}
+	return out.finish(results)
 }

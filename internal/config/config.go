@@ -23,6 +23,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/internal/textfile"
 )
 
@@ -32,9 +33,42 @@ type Config struct {
 	Path string // as given to Load
 	Dir  string // the file's folder, absolute
 
-	Targets  []*Target `yaml:"targets" doc:"The servers to test, by name."`
-	Fuzz     Fuzz      `yaml:"fuzz" doc:"Fuzzing settings for all targets."`
-	MinScore *int      `yaml:"min_score" min:"0" max:"100" doc:"Fail on a score under this, instead of on any error."`
+	Targets   []*Target      `yaml:"targets" doc:"The servers to test, by name."`
+	Fuzz      Fuzz           `yaml:"fuzz" doc:"Fuzzing settings for all targets."`
+	Traces    Traces         `yaml:"traces" doc:"The recorded runs to check."`
+	Snapshots Snapshots      `yaml:"snapshots" doc:"How runs are compared with their snapshots."`
+	Golden    golden.Options `yaml:"golden" doc:"Rules that every recorded run must keep to."`
+	MinScore  *int           `yaml:"min_score" min:"0" max:"100" doc:"Fail on a score under this, instead of on any error."`
+
+	source *source
+}
+
+// Traces says where the recorded runs are.
+type Traces struct {
+	Command      []string       `yaml:"command" form:"command" doc:"Makes fresh runs first, in agentkit test."`
+	Timeout      time.Duration  `yaml:"timeout" doc:"How long the command may take. Default: 30m."`
+	Files        []string       `yaml:"files" doc:"Files, folders or globs."`
+	Format       string         `yaml:"format" doc:"The files' format. Default: told from their structure."`
+	ErrorPattern *regexp.Regexp `yaml:"error_pattern" doc:"A regular expression for results that mean failure, where the format has no flag."`
+}
+
+// Snapshots holds the settings of snapshots.
+type Snapshots struct {
+	Enabled *bool          `yaml:"enabled" doc:"false leaves snapshots out of agentkit test."`
+	Dir     string         `yaml:"dir" doc:"Where the snapshots are. Default: .agentkit/snapshots."`
+	Mode    string         `yaml:"mode" doc:"exact (the default), any-order, subset or superset."`
+	Key     *regexp.Regexp `yaml:"key" doc:"A regular expression over a run's file#name; its first group names the scenario."`
+	Pin     []string       `yaml:"pin" doc:"Arguments whose values are kept, as tool.argument."`
+	Ignore  []string       `yaml:"ignore" doc:"Arguments that are left out, as tool.argument, or whole tools."`
+}
+
+// Errorf returns an error about the key at path, such as "golden.rules[2]", that
+// gives its file and line.
+func (c *Config) Errorf(path, format string, args ...any) error {
+	if c.source == nil || c.source.lines[path] == 0 {
+		return fmt.Errorf(format, args...)
+	}
+	return c.source.errorf(c.source.lines[path], format, args...)
 }
 
 // Fuzz holds the settings that all targets share.
@@ -135,7 +169,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := &Config{Path: path, Dir: dir}
+	config := &Config{Path: path, Dir: dir, source: src}
 	if err := formOf(reflect.TypeFor[Config](), "").decode(value{root, "", src}, reflect.ValueOf(config).Elem()); err != nil {
 		return nil, err
 	}

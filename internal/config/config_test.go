@@ -83,7 +83,7 @@ func TestLoad(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := must(load(t, text))
 			want.Dir = must(os.Getwd())
-			if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Target{}), cmp.Transformer("", (*regexp.Regexp).String)); diff != "" {
+			if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Config{}, Target{}), cmp.Transformer("", func(re *regexp.Regexp) string { return fmt.Sprint(re) })); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -109,7 +109,7 @@ func TestLoadErrors(t *testing.T) {
 		want string
 	}{
 		{shop("alow_writes: true"), 4, `unknown key "alow_writes" in targets.shop; did you mean "allow_writes"?`},
-		{"zebra: 1", 1, "at the top level; the keys here are targets, fuzz, min_score"},
+		{"zebra: 1", 1, "at the top level; the keys here are targets, fuzz, traces,"},
 		{"fuzz: {seed:1}", 1, "space after the colon"},
 		{"# nothing\n", 1, "the file is empty"},
 		{"min_score: 1\n---\nmin_score: 2", 2, "second YAML document"},
@@ -141,7 +141,7 @@ func TestLoadErrors(t *testing.T) {
 		{shop("env: [A=b]"), 4, "`NAME: value`"},
 		{shop("env: {A=b}"), 4, "malformed entry"},
 		{shop("env: {A: !env B}"), 4, "unknown YAML tag"},
-		{shop("examples: {a: [5]}"), 4, "a mapping of arguments"},
+		{shop("examples: {a: [5]}"), 4, "a mapping"},
 		{shop("examples: {a: {zip: 01234}}"), 4, "starts with a zero"},
 		{shop("examples: {a: {n: .inf}}"), 4, "a number that JSON can hold"},
 		{shop("examples: {a: {n:1}}"), 4, "space after its colon"},

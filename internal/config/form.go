@@ -60,6 +60,8 @@ func formOf(t reflect.Type, tag reflect.StructTag) form {
 		return booleanForm()
 	case reflect.Int, reflect.Int64:
 		return integerForm(t, tag)
+	case reflect.Float64:
+		return amountForm()
 	case reflect.Pointer:
 		return pointerForm(t, tag)
 	case reflect.Struct:

@@ -65,6 +65,16 @@ func integerForm(t reflect.Type, tag reflect.StructTag) form {
 	})
 }
 
+func amountForm() form {
+	return setting(object{"type": "number", "minimum": 0}, func(v value) (float64, error) {
+		f, err := strconv.ParseFloat(v.Value, 64)
+		if err != nil || !(f >= 0) || math.IsInf(f, 0) {
+			return 0, v.mismatch("a number, 0 or more, such as 2.5")
+		}
+		return f, nil
+	})
+}
+
 func durationForm() form {
 	schema := object{"type": "string", "pattern": `^([0-9]*\.?[0-9]+ ?(ns|us|µs|ms|s|m|h) ?)+$`}
 	return setting(schema, func(v value) (time.Duration, error) {
@@ -98,7 +108,7 @@ func regexpForm() form {
 func argumentsForm() form {
 	return setting(object{"type": "object"}, func(v value) (any, error) {
 		if v.Kind != yaml.MappingNode {
-			return nil, v.mismatch("a mapping of arguments, such as {order_id: A-100}")
+			return nil, v.mismatch("a mapping, with `name: value` for each entry")
 		}
 		return v.json()
 	})

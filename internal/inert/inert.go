@@ -5,6 +5,7 @@ package inert
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -60,4 +61,16 @@ func Command(words ...string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// Count writes a number with its noun, as in "2,140 calls".
+func Count(n int, noun string) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return digits + " " + noun
 }

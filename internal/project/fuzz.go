@@ -1,13 +1,11 @@
 package project
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/agentkit/agentkit/fuzz"
 	"github.com/agentkit/agentkit/internal/inert"
@@ -17,42 +15,44 @@ import (
 	"github.com/agentkit/agentkit/tool"
 )
 
-// Stages says what a run includes.
-type Stages struct {
-	Regressions bool
-	// Progress, if not nil, hears of each call.
-	Progress func(target, tool string)
-}
-
-// Run tests every target. One that cannot be tested leaves an error in the
-// results, and the others still run.
-func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, error) {
-	if err := p.needTargets(); err != nil {
-		return nil, err
-	}
-	began := time.Now()
-	results := &report.Results{Seed: p.seed(), MinScore: cmp.Or(p.flags.MinScore, p.config.MinScore)}
+// fuzz tests every target. One that cannot be tested leaves an error in the results,
+// and the others still run.
+func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, results *report.Results) error {
 	kept := map[string][]saved{}
 	if stages.Regressions {
 		var err error
 		if kept, err = p.regressions(results); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	errorsBefore := len(results.Errors)
+	err := p.eachTarget(ctx, kept, results, func(t *target) (*fuzz.Report, error) {
+		if t.options.Recorded = recorded; stages.Progress != nil {
+			t.options.Progress = func(tool string) { stages.Progress(t.rig.Name, tool) }
+		}
+		for _, s := range kept[t.rig.Name] {
+			t.options.Kept = append(t.options.Kept, s.Failure)
+		}
+		return fuzz.Run(ctx, t.rig, t.options)
+	})
+	if err == nil && len(results.Errors) == errorsBefore {
+		if err := p.provedNothing(results); err != nil {
+			results.Errors = append(results.Errors, err.Error())
+		}
+	}
+	return err
+}
+
+// eachTarget runs test on every target, saves the failures and adds to results.
+func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, results *report.Results, test func(*target) (*fuzz.Report, error)) error {
 	for _, configured := range p.config.Targets {
 		t, err := p.prepare(configured)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if stages.Progress != nil {
-			t.options.Progress = func(tool string) { stages.Progress(configured.Name, tool) }
-		}
-		for _, s := range kept[configured.Name] {
-			t.options.Kept = append(t.options.Kept, s.Failure)
-		}
-		found, err := fuzz.Run(ctx, t.rig, t.options)
+		found, err := test(t)
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 		if err = errors.Join(err, p.save(t, found, kept[configured.Name])); err != nil {
 			found.Errors = append(found.Errors, configured.Name+": "+err.Error())
@@ -60,14 +60,7 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 		conceal(&found.Results, t.secrets)
 		results.Add(&found.Results)
 	}
-	if len(results.Errors) == 0 {
-		if err := p.provedNothing(results); err != nil {
-			results.Errors = append(results.Errors, err.Error())
-		}
-	}
-	results.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-	results.Conclude()
-	return results, nil
+	return nil
 }
 
 // Plan passes on the calls that a run would begin with, each as a line of text.
@@ -76,11 +69,13 @@ func (p *Project) Plan(ctx context.Context, each func(line string)) error {
 		return err
 	}
 	var results report.Results
+	recorded := p.recordedExamples(ctx)
 	for _, configured := range p.config.Targets {
 		t, err := p.prepare(configured)
 		if err != nil {
 			return err
 		}
+		t.options.Recorded = recorded
 		found, err := fuzz.Plan(ctx, t.rig, t.options, func(call tool.Call) {
 			each(t.secrets.String(fmt.Sprintf("%s/%s %s", configured.Name, call.Tool, jsonval.BriefArguments(call.Arguments))))
 		})
@@ -100,7 +95,7 @@ func (p *Project) needTargets() error {
 	case len(p.config.Targets) > 0:
 		return nil
 	case p.config.Path != "":
-		return fmt.Errorf("%s: there is nothing to test; add a server under targets", p.config.Path)
+		return fmt.Errorf("%s: there is nothing to test; add a server under targets, or recorded runs under traces.files", p.config.Path)
 	}
 	return errors.New("there is no agentkit.yaml here; write one with `agentkit init`, or name a server: agentkit fuzz -- node server.js")
 }
@@ -137,14 +132,17 @@ func (p *Project) provedNothing(r *report.Results) error {
 func conceal(r *report.Results, secrets *redact.Redactor) {
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		for _, text := range []*string{&f.Message, &f.When, &f.Note, &f.Replay} {
+		for _, text := range []*string{&f.Message, &f.When, &f.Note, &f.Replay, &f.Diff} {
 			*text = secrets.String(*text)
+		}
+		for j := range f.Evidence {
+			f.Evidence[j].Text = secrets.String(f.Evidence[j].Text)
 		}
 		for j := range f.Calls {
 			f.Calls[j].Arguments = concealJSON(f.Calls[j].Arguments, secrets)
 		}
 	}
-	for _, texts := range [][]string{r.Advice, r.Errors} {
+	for _, texts := range [][]string{r.Advice, r.Errors, r.Notes} {
 		for i, text := range texts {
 			texts[i] = secrets.String(text)
 		}

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/internal/scaffold"
 )
@@ -32,12 +34,19 @@ type Flags struct {
 	Timeout, StartTimeout time.Duration
 	Tools, ReadOnly       []string
 	AllowWrites           bool
+
+	// Files take the place of traces.files.
+	Files         []string
+	Format, Mode  string
+	ErrorPattern  *regexp.Regexp
+	Update, Prune bool
 }
 
 // A Project is a folder, what is configured there, and the flags of this run.
 type Project struct {
 	flags  Flags
 	config *config.Config
+	rules  *golden.Rules
 }
 
 // Open reads the config, if there is one to read.
@@ -55,6 +64,13 @@ func Open(flags Flags) (*Project, error) {
 		if p.config, err = config.Load(path); err != nil {
 			return nil, err
 		}
+	}
+	if p.rules, err = golden.Compile(p.config.Golden); err != nil {
+		var broken *golden.RuleError
+		if errors.As(err, &broken) {
+			err = p.config.Errorf(fmt.Sprintf("golden.rules[%d]", broken.Index), "%v", err)
+		}
+		return nil, err
 	}
 	if flags.Command == nil {
 		if len(flags.Env) > 0 || flags.Fixtures != "" || flags.Dir != "" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentkit/agentkit/fuzz"
 	"github.com/agentkit/agentkit/internal/config"
+	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/mcp"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/internal/redact"
@@ -34,7 +35,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	// The first rule that sets a value gives it.
 	rule := func(name string) (merged config.ToolRule) {
 		for _, r := range t.Tools {
-			if fuzz.Matches([]string{r.Glob}, name) {
+			if glob.Match(r.Glob, name) {
 				merged.Timeout, merged.Skip = cmp.Or(merged.Timeout, r.Timeout), merged.Skip || r.Skip
 				merged.Cases, merged.MaxCalls = cmp.Or(merged.Cases, r.Cases), cmp.Or(merged.MaxCalls, r.MaxCalls)
 			}

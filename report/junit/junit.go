@@ -1,5 +1,5 @@
-// Package junit writes results as JUnit XML: a suite for each target and a test
-// for each tool, so that a test keeps its name and its history whatever is found.
+// Package junit writes results as JUnit XML: a test for each tool, rule and
+// snapshot, so that a test keeps its name and its history whatever is found.
 package junit
 
 import (
@@ -34,7 +34,17 @@ func Write(w io.Writer, r *report.Results) error {
 	about := map[[2]string][]report.Finding{}
 	for _, f := range r.Findings {
 		key := [2]string{f.Target, f.Tool}
+		if f.Rule != "" {
+			key = [2]string{"\x00" + f.Kind, f.Rule}
+		}
 		about[key] = append(about[key], f)
+	}
+	for _, rule := range r.Rules {
+		tc := testcase(about[[2]string{"\x00" + rule.Kind, rule.Name}])
+		if rule.Status == report.Unproven {
+			tc.Skipped = &junit.Result{Message: "it could be checked on no run"}
+		}
+		add(rule.Kind, rule.Name, tc)
 	}
 	for _, t := range r.Tools {
 		key := [2]string{t.Target, t.Name}
@@ -46,7 +56,7 @@ func Write(w io.Writer, r *report.Results) error {
 		delete(about, key)
 	}
 	for _, f := range r.Findings {
-		if key := [2]string{f.Target, f.Tool}; about[key] != nil {
+		if key := [2]string{f.Target, f.Tool}; about[key] != nil && f.Rule == "" {
 			add(f.Target, "(server)", testcase(about[key]))
 			delete(about, key)
 		}
@@ -65,15 +75,22 @@ func Write(w io.Writer, r *report.Results) error {
 	return all.WriteXML(w)
 }
 
+// maxFindings keeps the file within what CI systems read.
+const maxFindings = 200
+
 // testcase fails on the errors among findings, and shows the warnings as output.
 func testcase(findings []report.Finding) junit.Testcase {
 	var tc junit.Testcase
-	for _, f := range findings {
-		text := fmt.Sprintf("%s %s (%s): %s\n", f.Severity, f.Check, f.ID, inert.Line(f.Message))
+	for i, f := range findings {
+		text := fmt.Sprintf("%s %s (%s): %s\n", f.Severity, f.Check, f.ID, inert.Line(f.Headline()))
 		for _, d := range f.Details() {
 			text += fmt.Sprintf("    %-8s %s\n", d.Label, inert.Line(inert.Cut(d.Text, 4000)))
 		}
+		if text += inert.Text(f.Diff); i == maxFindings {
+			text = fmt.Sprintf("… and %d more\n", len(findings)-i)
+		}
 		switch {
+		case i > maxFindings:
 		case f.Severity == report.Warning && tc.SystemOut == nil:
 			tc.SystemOut = &junit.Output{Data: text}
 		case f.Severity == report.Warning:

@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -18,6 +19,13 @@ const (
 	faint  = "2"
 )
 
+// maxRuns is how many runs that break one rule are shown.
+const maxRuns = 10
+
+func sameRule(a, b report.Finding) bool {
+	return a.Rule != "" && a.Kind == b.Kind && a.Severity == b.Severity && (a.Rule == b.Rule || a.Kind == report.KindSnapshot)
+}
+
 // Write shows the findings, how the score came about, and the verdict.
 func Write(w io.Writer, r *report.Results, colour bool) error {
 	var b strings.Builder
@@ -27,24 +35,41 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 		}
 		return text
 	}
-	for _, f := range r.Findings {
+	inRule := 0 // findings so far for the rule of the last one
+	for i, f := range r.Findings {
+		if inRule++; i == 0 || !sameRule(f, r.Findings[i-1]) {
+			inRule = 1
+		}
+		if last := i == len(r.Findings)-1 || !sameRule(f, r.Findings[i+1]); inRule > maxRuns {
+			if last {
+				fmt.Fprintf(&b, "  … and %d more runs; --json and --junit list them all\n\n", inRule-maxRuns)
+			}
+			continue
+		}
 		mark := paint(red, "✗")
 		if f.Severity == report.Warning {
 			mark = paint(yellow, "!")
 		}
-		fmt.Fprintf(&b, "%s %s  %s %s\n", mark, paint(bold, f.Subject()), inert.Line(f.Message), paint(faint, "["+string(f.Check)+"]"))
+		fmt.Fprintf(&b, "%s %s  %s %s\n", mark, paint(bold, f.Subject()), inert.Line(f.Headline()), paint(faint, "["+string(f.Check)+"]"))
 		for _, d := range f.Details() {
 			if d.Label != "replay" {
 				d.Text = inert.Cut(d.Text, 600)
 			}
-			fmt.Fprintf(&b, "    %s %s\n", paint(faint, fmt.Sprintf("%-8s", d.Label)), inert.Line(d.Text))
+			fmt.Fprintf(&b, "    %s %s\n", paint(faint, fmt.Sprintf("%-9s", d.Label)), inert.Line(d.Text))
+		}
+		for line := range strings.Lines(f.Diff) {
+			code := map[byte]string{'+': green, '-': red}[line[0]]
+			fmt.Fprintf(&b, "    %s %s\n", paint(faint, "│"), paint(cmp.Or(code, faint), strings.TrimSuffix(line, "\n")))
 		}
 		b.WriteByte('\n')
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(&b, inert.Line(note))
 	}
 	for _, advice := range r.Advice {
 		fmt.Fprintf(&b, "%s %s\n", paint(yellow, "Set-up:"), inert.Line(advice))
 	}
-	if len(r.Advice) > 0 {
+	if len(r.Advice)+len(r.Notes) > 0 {
 		b.WriteByte('\n')
 	}
 	for _, d := range r.Deductions {
@@ -57,6 +82,8 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 	fmt.Fprintln(&b, paint(verdict, r.Summary()))
 	switch {
 	case r.MinScore == nil || len(r.Errors) > 0:
+	case r.Score >= *r.MinScore && !r.Passed:
+		fmt.Fprintln(&b, "A broken rule or a changed snapshot fails the gate, whatever the score.")
 	case r.Score >= *r.MinScore:
 		fmt.Fprintf(&b, "The score reaches the minimum of %d.\n", *r.MinScore)
 	default:

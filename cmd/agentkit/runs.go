@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/project"
+)
+
+func warn(text string) { fmt.Fprintln(os.Stderr, "agentkit: warning:", inert.Line(text)) }
+
+func snapshotCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "snapshot [FILE…]",
+		Short: "Compare recorded runs with their snapshots",
+		Long: `Compare the recorded runs in the files, or else in traces.files, with their snapshots.
+A missing snapshot is written; under CI=true it fails instead.`,
+		Example: "  agentkit snapshot runs/\n  agentkit snapshot --update",
+	}
+	s := &settings{}
+	s.addConfigFlag(cmd)
+	s.addTraceFlags(cmd)
+	s.addSnapshotFlags(cmd)
+	cmd.Flags().StringVar(&s.Mode, "mode", "", "exact, any-order, subset or superset (default exact)")
+	out := addOutputFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if s.Prune && len(files) > 0 {
+			return errors.New("--prune has to see all runs to know which snapshots are stale; list them under traces.files, and name no files here")
+		}
+		p, err := s.openFiles(files)
+		if err != nil {
+			return err
+		}
+		return out.run(cmd, p, project.Stages{Snapshots: true})
+	}
+	return cmd
+}
+
+func goldenCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "golden [FILE…]",
+		Short:   "Check recorded runs against the rules",
+		Long:    "Check the recorded runs in the files, or else in traces.files, against golden.rules in agentkit.yaml.",
+		Example: "  agentkit golden 'runs/**/*.json'\n  agentkit golden --infer good-runs/ >> agentkit.yaml",
+	}
+	s := &settings{}
+	s.addConfigFlag(cmd)
+	s.addTraceFlags(cmd)
+	graph := cmd.Flags().Bool("graph", false, "print the rules' DAG as Mermaid, and check nothing")
+	infer := cmd.Flags().Bool("infer", false, "propose the rules that hold over the runs, as YAML")
+	out := addOutputFlags(cmd)
+	for _, o := range out {
+		cmd.MarkFlagsMutuallyExclusive("graph", "infer", o.flag)
+	}
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		p, err := s.openFiles(files)
+		var text string
+		switch {
+		case err != nil:
+		case *graph:
+			text, err = p.Graph()
+		case *infer:
+			text, err = p.Infer(cmd.Context(), warn)
+		default:
+			return out.run(cmd, p, project.Stages{Golden: true})
+		}
+		if err == nil {
+			_, err = fmt.Print(text)
+		}
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,157 @@
+package golden
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/glob"
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/nearest"
+	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/report"
+)
+
+// checkArguments returns what a call's arguments break.
+func (m *monitor) checkArguments(c *call) (broken []violation) {
+	try := func(check report.Check, wanted bool, problem func() string) {
+		if wanted && c.Arguments == nil {
+			broken = append(broken, unrecorded(check, "arguments"))
+		} else if wanted {
+			if message := problem(); message != "" {
+				broken = append(broken, violation{check: check, call: c, message: message})
+			}
+		}
+	}
+	try(checkRepeats, m.MaxRepeats > 0, func() string {
+		if m.repeats == nil {
+			m.repeats = map[string]int{}
+		}
+		key := c.Tool + "\n" + canonical(c.args())
+		if m.repeats[key]++; m.repeats[key] > m.MaxRepeats {
+			return fmt.Sprintf("is called with the same arguments %s, and at most %d are allowed:%s", times(m.repeats[key]), m.MaxRepeats, c.brief())
+		}
+		return ""
+	})
+	try(checkHosts, m.AllowHosts != nil, func() string { return strayHost(c.args(), m.AllowHosts) })
+	if m.assert != nil && !m.assert.needsEnd() {
+		broken = append(broken, m.checkAssertion(c)...)
+	}
+	if !m.ValidArguments {
+		return broken
+	}
+	validator, known := m.schemas.of(c.Tool)
+	switch names := m.schemas.names; {
+	case !known && len(names()) > 0:
+		message := "is none of the tools that exist"
+		if near := nearest.Name(c.Tool, names()); near != "" {
+			message += "; the nearest is " + near
+		}
+		broken = append(broken, violation{check: checkArguments, call: c, message: message})
+	case validator == nil:
+		broken = append(broken, unrecorded(checkArguments, "tool schemas"))
+	default:
+		try(checkArguments, true, func() string {
+			if _, isText := c.args().(string); isText {
+				return "has arguments that are not a JSON object:" + c.brief()
+			}
+			if wrong := validator.Check(c.args()); len(wrong) > 0 {
+				return fmt.Sprintf("has arguments that break its schema: %.300s", wrong[0])
+			}
+			return ""
+		})
+	}
+	return broken
+}
+
+func (m *monitor) checkAssertion(c *call) []violation {
+	switch {
+	case m.assert.uses["args"] && c.Arguments == nil:
+		return []violation{unrecorded(checkAssert, "arguments")}
+	case m.assert.uses["result"] && c.Result == nil:
+		return []violation{unrecorded(checkAssert, "results")}
+	}
+	if why := m.assert.eval(c); why != "" {
+		return []violation{{check: checkAssert, call: c, message: fmt.Sprintf("has%s, for which `%s` %s", c.brief(), m.Assert, why)}}
+	}
+	return nil
+}
+
+var (
+	// Clients read a backslash as a slash, and some need no slash at all.
+	authority = regexp.MustCompile(`(?i)\b(?:[a-z][a-z0-9+.-]*://|(?:https?|wss?|ftp):[/\\]+)([^\s/?#\\"'<>` + "`" + `]+)`)
+	bareHost  = regexp.MustCompile(`^(?://)?([^\s/?#\\]+\.[^\s/?#\\]+|localhost(?::\d+)?)(?:[/?#]|$)`)
+	port      = regexp.MustCompile(`:\d*$`)
+)
+
+// strayHost says where the arguments name a host that is not allowed, or returns "".
+func strayHost(args any, allowed []string) (problem string) {
+	patterns := strings.Fields(strings.ToLower(strings.Join(allowed, " ")))
+	jsonval.Walk(args, math.MaxInt, func(path jsonval.Path, v any) {
+		text, _ := v.(string)
+		text = strings.ReplaceAll(text, `\/`, "/") // JSON inside a string
+		found := authority.FindAllStringSubmatch(text, -1)
+		if found == nil && safety.OneOf(safety.Words(path.Name()), "url urls uri href host hostname endpoint") {
+			found = bareHost.FindAllStringSubmatch(text, 1)
+		}
+		for _, m := range found {
+			host := strings.TrimRight(m[1][strings.LastIndex(m[1], "@")+1:], ".,;:!)}")
+			if !strings.HasPrefix(host, "[") {
+				host = strings.TrimRight(host, "]")
+			}
+			host = strings.ToLower(strings.Trim(port.ReplaceAllString(host, ""), "[]."))
+			if problem == "" && !glob.Any(patterns, host) {
+				problem = fmt.Sprintf("names the host %.100s in %s, which is not allowed", host, path)
+			}
+		}
+	})
+	return problem
+}
+
+// schemas finds the input schema of a tool: in the run, or else among the targets'.
+type schemas struct {
+	run, targets map[string]json.RawMessage
+	compiled     map[string]*schema.Validator // by text, since runs repeat them
+}
+
+// names lists the tools that exist. What the model was offered is the better list.
+func (s *schemas) names() []string {
+	if len(s.run) > 0 {
+		return jsonval.Keys(s.run)
+	}
+	return jsonval.Keys(s.targets)
+}
+
+func (s *schemas) of(tool string) (v *schema.Validator, known bool) {
+	raw, known := s.run[tool]
+	if served, ok := s.targets[glob.Served(tool)]; raw == nil && ok {
+		raw, known = served, known || len(s.run) == 0
+	}
+	v, done := s.compiled[string(raw)]
+	if done {
+		return v, known
+	}
+	if doc, err := jsonval.Decode(raw); err == nil {
+		if v, err = schema.Compile(doc); err != nil {
+			v, _ = schema.Compile(lowerTypes(doc))
+		}
+		if len(s.compiled) > 1000 {
+			clear(s.compiled)
+		}
+		s.compiled[string(raw)] = v
+	}
+	return v, known
+}
+
+// lowerTypes turns Gemini's spelling of types into JSON Schema's.
+func lowerTypes(doc any) any {
+	return jsonval.MapStrings(doc, func(s string) any {
+		if safety.OneOf([]string{s}, "OBJECT STRING NUMBER INTEGER BOOLEAN ARRAY NULL") {
+			return strings.ToLower(s)
+		}
+		return s
+	})
+}

@@ -1,0 +1,219 @@
+package golden
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/glob"
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/nearest"
+	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/trace"
+)
+
+// A Checker holds recorded runs to rules. It keeps no run, only what is wrong.
+type Checker struct {
+	rules    *Rules
+	schemas  schemas
+	roles    map[string][]*roles // by tool, then by rule
+	offered  map[string]bool     // tools that exist, called or not
+	tallies  []tally             // by rule
+	findings []report.Finding
+	calls    []call // reused
+}
+
+// A tally counts the runs that a rule was checked on, and those where it could not be.
+type tally struct {
+	checked, unchecked int
+	lack               violation // the first
+	file               string
+	index              int
+}
+
+// NewChecker returns a checker. served has the input schemas of the tools that the
+// project's targets serve, for runs that do not record them; it may be nil.
+func (rs *Rules) NewChecker(served map[string]json.RawMessage) *Checker {
+	return &Checker{
+		rules: rs, roles: map[string][]*roles{}, offered: map[string]bool{}, tallies: make([]tally, len(rs.rules)),
+		schemas: schemas{targets: served, compiled: map[string]*schema.Validator{}},
+	}
+}
+
+func (c *Checker) rolesOf(tool string) []*roles {
+	if c.roles[tool] == nil {
+		for _, r := range c.rules.rules {
+			c.roles[strings.Clone(tool)] = append(c.roles[tool], r.roles(tool))
+		}
+	}
+	return c.roles[tool]
+}
+
+// Check holds one run to every rule.
+func (c *Checker) Check(run *trace.Run) {
+	c.schemas.run, c.calls = run.Tools, c.calls[:0]
+	for name := range run.Tools {
+		if !c.offered[name] {
+			c.offered[strings.Clone(name)] = true
+		}
+	}
+	for i, recorded := range run.Calls {
+		c.calls = append(c.calls, call{Call: recorded, number: i + 1})
+	}
+	for i, r := range c.rules.rules {
+		m := monitor{rule: r, schemas: &c.schemas}
+		var all []violation
+		for j := range c.calls {
+			is := c.rolesOf(c.calls[j].Tool)[i]
+			all = append(append(all, m.start(&c.calls[j], is)...), m.finish(&c.calls[j], is)...)
+		}
+		all = append(append(all, m.end()...), c.rules.checkTotals(r, run)...)
+
+		t := &c.tallies[i]
+		k := slices.IndexFunc(all, func(v violation) bool { return v.unrecorded })
+		if k >= 0 {
+			if t.unchecked++; t.unchecked == 1 {
+				t.lack, t.file, t.index = all[k], run.File, run.Index
+			}
+		}
+		broken := slices.DeleteFunc(all, func(v violation) bool { return v.unrecorded })
+		if len(broken) > 0 {
+			c.findings = append(c.findings, m.finding(run, broken, c.calls))
+		}
+		if k < 0 || len(broken) > 0 {
+			t.checked++
+		}
+	}
+}
+
+// finding tells of the first breach of each check in full, and counts the rest.
+func (m *monitor) finding(run *trace.Run, broken []violation, calls []call) report.Finding {
+	first := broken[0]
+	f := report.Finding{
+		Kind: report.KindGolden, Check: first.check, Severity: report.Error, Rule: m.Name,
+		Trace: run.File, Run: new(run.Index), Message: first.message,
+	}
+	if first.call != nil {
+		f.Tool, f.Message = strings.Clone(first.call.Tool), fmt.Sprintf("call %d: %s", first.call.number, first.call.says("%s", first.message).Text)
+	} else if first.check == checkMinCalls {
+		f.Tool = m.Tool[0]
+	}
+	f.ID = report.ID(m.Name, "", first.check, filepath.Base(run.File)+"#"+cmp.Or(run.Name, fmt.Sprint(run.Index)))
+	var told []violation
+	for _, v := range broken {
+		if v.call != nil && len(f.Broken) < 1000 && !slices.Contains(f.Broken, v.call.number) {
+			f.Broken = append(f.Broken, v.call.number)
+		}
+		if slices.ContainsFunc(told, func(o violation) bool { return o.check == v.check && o.other == v.other }) {
+			continue
+		}
+		if told = append(told, v); v.call == nil {
+			f.Evidence = append(f.Evidence, report.Detail{Label: "run", Text: v.message})
+			continue
+		}
+		if f.Evidence = append(f.Evidence, v.call.says("%s", v.message)); v.other != nil {
+			why := m.explain(v, calls)
+			if f.Evidence = append(f.Evidence, why...); len(told) == 1 {
+				f.Message += "; " + why[0].Text
+			}
+		}
+	}
+	if more := len(broken) - len(told); more > 0 {
+		f.Note = "The run breaks this rule " + strings.Replace(times(more)+" more.", " times more", " more times", 1)
+	}
+	return f
+}
+
+// Finish returns a row for each rule, and the findings.
+func (c *Checker) Finish() *report.Results {
+	results := &report.Results{Findings: c.findings}
+	seen := slices.Concat(jsonval.Keys(c.roles), jsonval.Keys(c.offered), jsonval.Keys(c.schemas.targets))
+	for i, r := range c.rules.rules {
+		warn := func(check report.Check, cause, message string) *report.Finding {
+			results.Findings = append(results.Findings, report.Finding{
+				ID: report.ID(r.Name, "", check, cause), Kind: report.KindGolden, Check: check, Severity: report.Warning,
+				Rule: r.Name, Message: message, Excused: true,
+			})
+			return &results.Findings[len(results.Findings)-1]
+		}
+		t := c.tallies[i]
+		results.Rules = append(results.Rules, report.Rule{Kind: report.KindGolden, Name: r.Name, Runs: t.checked})
+		if t.unchecked > 0 {
+			f := warn("unrecorded", "", fmt.Sprintf("%s could not be checked in %d of the runs: found no %s", t.lack.check, t.unchecked, t.lack.message))
+			f.Trace, f.Run = t.file, new(t.index)
+		}
+		for _, pattern := range r.unseen(seen) {
+			message := fmt.Sprintf("no run has a tool named %s", pattern)
+			if near := nearest.Name(strings.Trim(pattern, "*"), seen); near != "" {
+				message += fmt.Sprintf("; did you mean %s?", near)
+			} else if r.Deny {
+				continue // that is what the rule hopes for
+			}
+			warn("unseen-tool", pattern, message)
+		}
+		if len(r.Needs) > 0 && slices.Equal(r.Tool, r.Needs) && len(r.Needs) == 1 {
+			warn("unseen-tool", "", "a tool never needs itself, so this needs asks for nothing")
+		}
+	}
+	return results
+}
+
+// unseen lists the rule's names that match none of the tools.
+func (r *rule) unseen(tools []string) []string {
+	var names []string
+	for _, s := range slices.Concat(r.tools, r.except, r.needs, r.followedBy, r.notAfter) {
+		for _, pattern := range s.patterns {
+			if pattern != "*" && !slices.Contains(names, pattern) && !slices.ContainsFunc(tools, func(t string) bool { return glob.Match(pattern, t) }) {
+				names = append(names, pattern)
+			}
+		}
+	}
+	return names
+}
+
+// TB is the part of [testing.TB] that [Check] needs.
+type TB interface {
+	Helper()
+	Errorf(format string, args ...any)
+}
+
+// Check fails a Go test for each rule that a run in the files breaks, or that
+// cannot be checked on it. files may be a glob or a folder.
+func Check(t TB, files string, rules ...Rule) {
+	t.Helper()
+	if err := check(t, files, rules); err != nil {
+		t.Errorf("%v", err)
+	}
+}
+
+func check(t TB, files string, rules []Rule) error {
+	t.Helper()
+	compiled, err := Compile(Options{Rules: rules})
+	if err != nil {
+		return err
+	}
+	paths, err := trace.Find([]string{files})
+	if err != nil {
+		return err
+	}
+	c := compiled.NewChecker(nil)
+	for run, err := range trace.ReadFiles(paths, trace.Options{}) {
+		if err != nil {
+			return err
+		}
+		c.Check(run)
+	}
+	if len(c.roles) == 0 {
+		return fmt.Errorf("nothing was checked: give at least one rule, and runs in %s that have calls", files)
+	}
+	for _, f := range c.Finish().Findings {
+		if f.Run != nil {
+			t.Errorf("%s: %s: %s", f.Place(), f.Rule, f.Message)
+		}
+	}
+	return nil
+}

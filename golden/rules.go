@@ -1,0 +1,233 @@
+// Package golden holds runs to rules about the order, number and arguments of
+// their calls. The engine takes one call at a time, so the same rule can judge a
+// recording and a live session.
+package golden
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/glob"
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/report"
+)
+
+// Options are the rules and what they refer to: the golden section of agentkit.yaml.
+type Options struct {
+	Groups map[string][]string `yaml:"groups" doc:"Names for sets of tools, any one of which will do."`
+	Rules  []Rule              `yaml:"rules" doc:"What every recorded run must keep to."`
+	Prices map[string]Price    `yaml:"prices" doc:"Dollars for a million tokens, by model name or glob."`
+}
+
+// A Price is in dollars for a million tokens.
+type Price struct {
+	Input  *float64 `yaml:"input" required:"give the dollars for a million input tokens" doc:"Input tokens."`
+	Output *float64 `yaml:"output" required:"give the dollars for a million output tokens" doc:"Output tokens."`
+	Cached *float64 `yaml:"cached" doc:"Input tokens read from a cache. Default: as input."`
+}
+
+// A Rule holds for the calls to Tool. Each list holds names, globs or groups.
+type Rule struct {
+	Name   string   `yaml:"name" doc:"Names the rule in reports. Default: what it says."`
+	Tool   []string `yaml:"tool" form:"globs" doc:"The tools that the rule is about. Default: all."`
+	Except []string `yaml:"except" form:"globs" doc:"Tools that it is not about."`
+
+	Needs      []string `yaml:"needs" form:"globs" doc:"Each of these has succeeded before the call starts."`
+	FollowedBy []string `yaml:"followed_by" form:"globs" doc:"Each of these succeeds after the call, unless the call failed."`
+	NotAfter   []string `yaml:"not_after" form:"globs" doc:"None of these has finished before the call starts, unless it failed."`
+	Same       []string `yaml:"same" doc:"Arguments that must be equal in both calls, for needs, followed_by and not_after."`
+
+	Deny       bool `yaml:"deny" doc:"The tool is never called."`
+	MaxCalls   *int `yaml:"max_calls" min:"0" doc:"At most so many calls in a run, over all the rule's tools."`
+	MinCalls   int  `yaml:"min_calls" min:"1" doc:"At least so many calls in a run that did not fail."`
+	MaxRepeats int  `yaml:"max_repeats" min:"1" doc:"At most so many calls in a run with the same tool and arguments."`
+
+	Assert         string   `yaml:"assert" doc:"A CEL expression over args, tool, result and outcome that must be true."`
+	AllowHosts     []string `yaml:"allow_hosts" doc:"The only hosts that URLs in the arguments may name; *.example.com works."`
+	ValidArguments bool     `yaml:"valid_arguments" doc:"The tool exists, and the arguments fit its schema."`
+
+	MaxTokens    int            `yaml:"max_tokens" min:"1" doc:"At most so many tokens in a run, input and output."`
+	MaxDollars   *float64       `yaml:"max_dollars" doc:"At most this cost for a run, by the prices."`
+	MaxDuration  time.Duration  `yaml:"max_duration" doc:"At most this long for a run."`
+	OutputSchema map[string]any `yaml:"output_schema" doc:"A JSON Schema for the run's final output."`
+}
+
+// The checks are named after the keys of a rule.
+const (
+	checkNeeds      report.Check = "needs"
+	checkFollowedBy report.Check = "followed_by"
+	checkNotAfter   report.Check = "not_after"
+	checkDeny       report.Check = "deny"
+	checkMaxCalls   report.Check = "max_calls"
+	checkMinCalls   report.Check = "min_calls"
+	checkRepeats    report.Check = "max_repeats"
+	checkAssert     report.Check = "assert"
+	checkHosts      report.Check = "allow_hosts"
+	checkArguments  report.Check = "valid_arguments"
+	checkTokens     report.Check = "max_tokens"
+	checkDollars    report.Check = "max_dollars"
+	checkDuration   report.Check = "max_duration"
+	checkOutput     report.Check = "output_schema"
+)
+
+// A RuleError is a mistake in the rule at Index.
+type RuleError struct {
+	Index int
+	Err   error
+}
+
+func (e *RuleError) Error() string { return fmt.Sprintf("rule %d: %v", e.Index+1, e.Err) }
+func (e *RuleError) Unwrap() error { return e.Err }
+
+// A set is a name in a rule, with its group spelled out.
+type set struct {
+	name     string
+	patterns []string
+}
+
+func (s set) has(tool string) bool { return glob.Any(s.patterns, tool) }
+
+func anyHas(sets []set, tool string) bool {
+	return slices.ContainsFunc(sets, func(s set) bool { return s.has(tool) })
+}
+
+// A rule is a Rule made ready to check.
+type rule struct {
+	Rule
+	tools, except, needs, followedBy, notAfter []set
+
+	same   []jsonval.Path
+	assert *assertion
+	output *schema.Validator
+}
+
+func (r *rule) covers(tool string) bool { return anyHas(r.tools, tool) && !anyHas(r.except, tool) }
+
+// asks reports whether a call to tool needs need. A tool never needs itself, and a
+// wildcard does not make the needed tools need each other.
+func (r *rule) asks(tool string, need set) bool {
+	named := slices.ContainsFunc(r.tools, func(s set) bool { return slices.Contains(s.patterns, tool) })
+	return r.covers(tool) && !need.has(tool) && (named || !anyHas(r.needs, tool))
+}
+
+// Rules are compiled rules.
+type Rules struct {
+	rules  []*rule
+	prices map[string]Price
+}
+
+// Compile checks the rules. A mistake in one is a [*RuleError].
+func Compile(opts Options) (*Rules, error) {
+	all := &Rules{prices: opts.Prices}
+	taken := map[string]int{}
+	for i, given := range opts.Rules {
+		r, err := compile(given, opts.Groups)
+		if err != nil {
+			return nil, &RuleError{i, err}
+		}
+		if taken[r.Name]++; taken[r.Name] > 1 {
+			r.Name += fmt.Sprintf(" (%d)", taken[r.Name])
+		}
+		all.rules = append(all.rules, r)
+	}
+	return all, all.findCycle()
+}
+
+func compile(given Rule, groups map[string][]string) (*rule, error) {
+	r := &rule{Rule: given}
+	says := r.describe()
+	switch wholeRun := r.MaxTokens > 0 || r.MaxDollars != nil || r.MaxDuration > 0 || r.OutputSchema != nil; {
+	case says == "":
+		return nil, errors.New("it asks for nothing; add a key such as needs, max_calls or assert")
+	case r.Deny && len(r.Tool) == 0 && len(r.Except) == 0:
+		return nil, errors.New(`deny names no tool; add one, such as tool: "delete_*"`)
+	case len(r.Same) > 0 && len(r.Needs)+len(r.FollowedBy)+len(r.NotAfter) == 0:
+		return nil, errors.New("same compares two calls; add needs, followed_by or not_after")
+	case r.MaxCalls != nil && r.MinCalls > *r.MaxCalls:
+		return nil, errors.New("min_calls is above max_calls, so no run can pass")
+	case wholeRun && len(r.Tool) > 0 && !slices.Equal(r.Tool, []string{"*"}):
+		return nil, errors.New("max_tokens, max_dollars, max_duration and output_schema are about a whole run; give them a rule with no tool")
+	}
+	if len(r.Tool) == 0 {
+		r.Tool = []string{"*"}
+	}
+	r.Name = cmp.Or(r.Name, strings.TrimPrefix(strings.Join(r.Tool, ", ")+" "+says, "* "))
+
+	var err error
+	sets := func(names []string) []set {
+		out := make([]set, len(names))
+		for i, name := range names {
+			out[i] = set{name, spellOut(name, groups, nil)}
+			if len(out[i].patterns) == 0 {
+				err = fmt.Errorf("the group %s has no tools; list them under groups", name)
+			}
+		}
+		return out
+	}
+	r.tools, r.except, r.needs, r.followedBy, r.notAfter = sets(r.Tool), sets(r.Except), sets(r.Needs), sets(r.FollowedBy), sets(r.NotAfter)
+	for _, name := range r.Same {
+		r.same = append(r.same, strings.Split(name, "."))
+	}
+	if err == nil && r.Assert != "" {
+		r.assert, err = compileAssertion(r.Assert)
+	}
+	if err == nil && r.OutputSchema != nil {
+		if r.output, err = schema.Compile(r.OutputSchema); err != nil {
+			err = fmt.Errorf("output_schema is no valid JSON Schema: %w", err)
+		}
+	}
+	return r, err
+}
+
+// spellOut replaces groups by their tools. Inside itself, a group's name is a tool's.
+func spellOut(name string, groups map[string][]string, within []string) []string {
+	members, isGroup := groups[name]
+	if !isGroup || slices.Contains(within, name) {
+		return []string{name}
+	}
+	var patterns []string
+	for _, member := range members {
+		patterns = append(patterns, spellOut(member, groups, append(slices.Clip(within), name))...)
+	}
+	return patterns
+}
+
+// describe says what the rule asks for, without its limits, so that the name and
+// with it the test's history survive a change of those.
+func (r *rule) describe() string {
+	var parts []string
+	for _, clause := range []struct {
+		set  bool
+		text string
+	}{
+		{len(r.Needs) > 0, "needs " + strings.Join(r.Needs, ", ")},
+		{len(r.FollowedBy) > 0, "followed by " + strings.Join(r.FollowedBy, ", ")},
+		{len(r.NotAfter) > 0, "not after " + strings.Join(r.NotAfter, ", ")},
+		{r.Deny, "denied"},
+		{r.MaxCalls != nil, string(checkMaxCalls)},
+		{r.MinCalls > 0, string(checkMinCalls)},
+		{r.MaxRepeats > 0, string(checkRepeats)},
+		{r.Assert != "", string(checkAssert)},
+		{r.AllowHosts != nil, string(checkHosts)},
+		{r.ValidArguments, string(checkArguments)},
+		{r.MaxTokens > 0, string(checkTokens)},
+		{r.MaxDollars != nil, string(checkDollars)},
+		{r.MaxDuration > 0, string(checkDuration)},
+		{r.OutputSchema != nil, string(checkOutput)},
+	} {
+		if clause.set {
+			parts = append(parts, clause.text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// NeedsSchemas reports whether a rule checks arguments against the tools' schemas.
+func (rs *Rules) NeedsSchemas() bool {
+	return slices.ContainsFunc(rs.rules, func(r *rule) bool { return r.ValidArguments })
+}

@@ -1,0 +1,32 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Run runs a command that needs no input to its end. What it prints is shown only
+// if it fails.
+func Run(ctx context.Context, spec Spec) error {
+	p, err := Start(spec)
+	if err != nil {
+		return err
+	}
+	_ = p.Stdin.Close()
+	go func() { _, _ = io.Copy(p.Stderr.w, p.Stdout) }()
+	select {
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	case <-p.Exited():
+		if !p.cmd.ProcessState.Success() {
+			err = fmt.Errorf("it failed (%s)", p.Status())
+		}
+	}
+	if err != nil {
+		p.Stderr.Sync()
+		err = &StartError{Err: err, Stderr: p.Stderr.Since(0)}
+	}
+	return errors.Join(err, p.Stop())
+}

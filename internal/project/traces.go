@@ -1,0 +1,200 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/agentkit/agentkit/golden"
+	"github.com/agentkit/agentkit/internal/config"
+	"github.com/agentkit/agentkit/internal/proc"
+	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/snapshot"
+	"github.com/agentkit/agentkit/trace"
+)
+
+// secrets returns a redactor for text that belongs to no one target.
+func (p *Project) secrets() *redact.Redactor {
+	known := redact.Secrets(os.Environ(), p.config.Traces.Command)
+	for _, t := range p.config.Targets {
+		if resolved, err := t.Resolve(p.config.Dir, os.LookupEnv); err == nil {
+			maps.Copy(known, resolved.Secrets)
+		}
+	}
+	return redact.New(known)
+}
+
+// inProject returns a path of the config as seen from the working directory.
+func (p *Project) inProject(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.ToSlash(filepath.Join(relative(p.config.Dir), path))
+}
+
+// HasRuns reports whether the config names recorded runs.
+func (p *Project) HasRuns() bool { return len(p.config.Traces.Files) > 0 }
+
+// Runs yields the recorded runs in the files of the command line, or else of the
+// config.
+func (p *Project) Runs(ctx context.Context, warn func(string)) iter.Seq2[*trace.Run, error] {
+	return func(yield func(*trace.Run, error) bool) {
+		patterns := p.flags.Files
+		if len(patterns) == 0 {
+			for _, pattern := range p.config.Traces.Files {
+				patterns = append(patterns, p.inProject(pattern))
+			}
+		}
+		paths, err := trace.Find(patterns)
+		if len(patterns) == 0 {
+			err = errors.New("no recorded runs were named; give files, folders or globs on the command line, or under traces.files in agentkit.yaml")
+		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		opts := trace.Options{
+			Format: cmp.Or(p.flags.Format, p.config.Traces.Format), Warn: warn,
+			ErrorPattern: cmp.Or(p.flags.ErrorPattern, p.config.Traces.ErrorPattern),
+		}
+		for run, err := range trace.ReadFiles(paths, opts) {
+			if err = cmp.Or(err, ctx.Err()); !yield(run, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// record runs the command that makes fresh runs.
+func (p *Project) record(ctx context.Context) error {
+	resolved, err := (&config.Target{Command: p.config.Traces.Command}).Resolve(p.config.Dir, os.LookupEnv)
+	if err == nil {
+		ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(p.config.Traces.Timeout, 30*time.Minute), errors.New("it took too long; raise traces.timeout"))
+		defer cancel()
+		err = proc.Run(ctx, proc.Spec{Command: resolved.Command, Dir: resolved.Dir})
+	}
+	if err != nil {
+		return p.config.Errorf("traces.command", "traces.command: %v", err)
+	}
+	return nil
+}
+
+// checkRuns reads each run once, for the snapshots, the rules and the fuzzer.
+func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.Results) (examples, error) {
+	secrets := p.secrets()
+	var rules *golden.Checker
+	var snapshots *snapshot.Checker
+	var err error
+	if stages.Golden {
+		if rules, err = p.ruleChecker(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if stages.Snapshots {
+		c := p.config.Snapshots
+		ci, _ := strconv.ParseBool(os.Getenv("CI"))
+		snapshots, err = snapshot.New(snapshot.Options{
+			Dir: p.inProject(cmp.Or(c.Dir, ".agentkit/snapshots")), Mode: cmp.Or(p.flags.Mode, c.Mode), Key: c.Key, Pin: c.Pin, Ignore: c.Ignore,
+			Root: relative(p.config.Dir), Update: p.flags.Update, Prune: p.flags.Prune, CI: ci, Redact: secrets.String,
+		})
+		if err != nil {
+			return nil, p.config.Errorf("snapshots", "%v", err)
+		}
+	}
+
+	var part report.Results
+	defer func() { conceal(&part, secrets); results.Add(&part) }()
+	recorded, calls := examples{}, 0
+	for run, err := range p.Runs(ctx, func(warning string) { part.Notes = append(part.Notes, "Warning: "+warning) }) {
+		if err == nil && snapshots != nil {
+			err = snapshots.Check(run)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if part.Runs, calls = part.Runs+1, calls+len(run.Calls); rules != nil {
+			rules.Check(run)
+		}
+		if stages.Fuzz {
+			recorded.take(run)
+		}
+	}
+	if rules != nil {
+		part.Add(rules.Finish())
+	}
+	if snapshots != nil {
+		found, err := snapshots.Finish(len(p.flags.Files) == 0)
+		if part.Add(found); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case slices.ContainsFunc(part.Findings, func(f report.Finding) bool { return f.Severity == report.Error }):
+	case calls == 0:
+		err = fmt.Errorf("nothing was checked: none of the %d runs has a tool call; look at them with `agentkit trace`", part.Runs)
+	case !slices.ContainsFunc(part.Rules, func(r report.Rule) bool { return r.Runs > 0 }):
+		err = errors.New("nothing was checked: the runs do not record what the rules need")
+	}
+	return recorded, err
+}
+
+func (p *Project) needRules() error {
+	if len(p.config.Golden.Rules) == 0 {
+		return fmt.Errorf("there are no golden.rules in %s; `agentkit golden --infer FILE…` proposes some", cmp.Or(p.config.Path, "an agentkit.yaml here"))
+	}
+	return nil
+}
+
+// ruleChecker starts the targets, to list their tools, only if a rule needs that.
+func (p *Project) ruleChecker(ctx context.Context) (*golden.Checker, error) {
+	served := map[string]json.RawMessage{}
+	for _, configured := range p.config.Targets {
+		if !p.rules.NeedsSchemas() {
+			break
+		}
+		t, err := p.prepare(configured)
+		if err != nil {
+			return nil, err
+		}
+		session, err := t.rig.Target.Start(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%s, whose schemas valid_arguments needs: %w", configured.Name, err)
+		}
+		for _, tool := range session.Tools() {
+			served[tool.Name] = tool.InputSchema
+		}
+		if err := session.Close(); err != nil {
+			return nil, err
+		}
+	}
+	return p.rules.NewChecker(served), p.needRules()
+}
+
+// Graph returns the rules' DAG as Mermaid.
+func (p *Project) Graph() (string, error) { return p.rules.Mermaid(), p.needRules() }
+
+// Infer proposes rules that hold over the runs, as YAML.
+func (p *Project) Infer(ctx context.Context, warn func(string)) (string, error) {
+	var in golden.Inferrer
+	for run, err := range p.Runs(ctx, warn) {
+		if err != nil {
+			return "", err
+		}
+		in.Add(run)
+	}
+	text, rules := in.YAML()
+	if rules == 0 {
+		return "", errors.New("no tool always has another succeed before it in these runs, so there is no rule to propose; check their outcomes with `agentkit trace`")
+	}
+	return text, nil
+}
