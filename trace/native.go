@@ -141,6 +141,9 @@ func readAbout(v value) (*about, error) {
 		return nil, fmt.Errorf("the trace has version %d and this agentkit reads up to %d; upgrade agentkit", version, nativeVersion)
 	}
 	a := &about{Model: v.Get("model").Text(), Output: v.Field("output").JSON(), Dollars: number(v.Get("dollars"))}
+	if dollars := v.Get("dollars"); dollars.Exists() && a.Dollars == nil {
+		return nil, fmt.Errorf(`"dollars" is %.40s; write a number without quotes, or leave it out`, dollars.Raw())
+	}
 	if v.Has("calls") {
 		a.Calls = new(v.Get("calls").Int())
 	}

@@ -66,7 +66,13 @@ func flagged(v value) bool {
 	return v.Get("is_error", "isError", "error").Truthy() || v.Get("status").Is("error", "failed", "ERROR", "failure")
 }
 
+// agentsSDKFailure is what the OpenAI Agents SDKs put in place of a tool's exception.
+const agentsSDKFailure = `"An error occurred while running the tool`
+
 func failedByText(result json.RawMessage, format string, pattern *regexp.Regexp) bool {
+	if bytes.HasPrefix(result, []byte(agentsSDKFailure)) {
+		return true
+	}
 	if pattern == nil || result == nil {
 		return format == tauBench && bytes.HasPrefix(result, []byte(`"Error`))
 	}

@@ -16,6 +16,7 @@ var benchmarks = []struct {
 	run  func(*bench)
 }{
 	{"mcp", mcpSpeed},
+	{"traces", traceSpeed},
 }
 
 // A bench is where one benchmark runs.

@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -204,11 +205,12 @@ func (x *index) scalar(i int) int {
 				x.notJSON = x.notJSON || n > 2
 				return i + len(word)
 			}
-			if bytes.HasPrefix(word, data[i:]) {
+		}
+		if data[i] != '-' || bytes.HasPrefix(data[i:], []byte("-I")) {
+			rest := bytes.TrimRight(data[i:], blank)
+			if slices.ContainsFunc(words, func(word []byte) bool { return bytes.HasPrefix(word, rest) }) {
 				return x.expected(len(data), "the rest of a value")
 			}
-		}
-		if data[i] != '-' {
 			return x.expected(i, "a value")
 		}
 		i++

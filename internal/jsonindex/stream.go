@@ -12,6 +12,8 @@ const (
 	// MaxRecord is the size of the largest value that a Stream holds whole.
 	MaxRecord = 512 << 20
 	blockSize = 256 << 10
+	// A crash can leave zeros behind what was written.
+	blank = " \t\r\n\x00"
 )
 
 // A Record is a value at the top of a stream, or an item of an array there. The
@@ -75,8 +77,6 @@ func (s *Stream) Read(b *Block) error {
 	}
 
 	from := s.split(b, last)
-	// A crash can leave zeros behind what was written.
-	const blank = " \t\r\n\x00"
 	short := len(bytes.TrimLeft(b.data[b.failedAt:], blank)) == 0
 	if short && !last {
 		if s.rest = append(s.rest[:0], b.data[from:]...); len(s.rest) > MaxRecord {

@@ -1,0 +1,57 @@
+package trace
+
+const tauBench = "tau-bench"
+
+// A format is one way of recording calls. Its readers report whether a value has
+// their structure, and if so add what it holds to the thread.
+type format struct {
+	name string
+	// family is the format whose calls this one is written in, if not its own.
+	family string
+	// whole reads an object that nothing else need look into: a run or a message.
+	whole func(*thread, value) bool
+	// part reads one block of a message, or one that stands alone.
+	part func(*thread, value) bool
+}
+
+// formats is tried in order, so a special structure comes before a general one.
+// Its readers reach it again through messages, which a plain initialiser forbids.
+var formats []format
+
+func init() {
+	formats = []format{
+		{name: "native"},
+		{name: tauBench, family: "openai-chat", whole: tauBenchRun},
+		{name: "agentsnap", whole: agentsnapRun},
+		{name: "atif", whole: atifRun},
+		{name: "claude-code", family: "anthropic", whole: claudeCodeLine},
+		{name: "langchain", whole: langChainMessage, part: langChainPart},
+		{name: "vercel", whole: vercelResult, part: vercelPart},
+		{name: "adk", family: "gemini", whole: adkEvent},
+		{name: "openai-chat", whole: chatMessage, part: chatPart},
+		{name: "openai-responses", part: responsesItem},
+		{name: "anthropic", part: anthropicPart},
+		{name: "gemini", part: geminiPart},
+		{name: "bedrock", part: bedrockPart},
+		{name: "otlp"},
+		{name: "jaeger", family: "otlp"},
+	}
+}
+
+// Formats returns the names of the formats that can be read.
+func Formats() []string {
+	names := make([]string, len(formats))
+	for i, f := range formats {
+		names[i] = f.name
+	}
+	return names
+}
+
+func family(name string) string {
+	for _, f := range formats {
+		if f.name == name && f.family != "" {
+			return f.family
+		}
+	}
+	return name
+}

@@ -1,0 +1,48 @@
+package trace
+
+import "strings"
+
+// langChainMessage reads a message as model_dump, messages_to_dict or dumpd
+// writes it.
+func langChainMessage(t *thread, v value) bool {
+	class, body := v.Get("type"), v
+	switch {
+	case !class.Exists() || v.Has("role") && !v.Has("additional_kwargs"):
+		return false
+	case v.Has("lc") && v.Has("kwargs"):
+		for class = range v.Get("id").Items() { // the last is the class
+			body = v.Get("kwargs")
+		}
+	case v.Get("data").Field("content").Exists():
+		body = v.Get("data")
+	}
+	name := strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(class.Text(), "Chunk"), "Message"))
+	if name == "chat" {
+		name = body.Get("role").Text()
+	}
+	who := speakers[name]
+	if who == nobody || !body.Field("content").Exists() && !body.Has("tool_calls") {
+		return false
+	}
+	t.message(body, who)
+	t.format = "langchain"
+	for n := range t.calls {
+		t.nth(n).format = t.format
+	}
+	return true
+}
+
+// langChainPart reads LangChain's standard blocks. The parts of OpenTelemetry's
+// GenAI messages are the same but for the name of a field.
+func langChainPart(t *thread, v value) bool {
+	id := v.Get("id", "tool_call_id", "call_id")
+	switch kind := v.Get("type"); {
+	case kind.Is("tool_call", "invalid_tool_call", "server_tool_call") && v.Has("name"):
+		t.call("langchain", id, v.Get("name").Text(), arguments(v.Get("args", "arguments", "input"))).hosted = kind.Is("server_tool_call")
+	case kind.Is("tool_call_response", "server_tool_result", "tool_result") && !v.Has("tool_use_id") && (id.Exists() || v.Has("name")):
+		t.result(v.Get("tool_call_id", "call_id").Or(id), v.Get("name"), content(v.Get("response", "result", "output", "content")), flagged(v))
+	default:
+		return false
+	}
+	return true
+}
