@@ -43,8 +43,6 @@ type Outcome struct {
 	// Doubt is the cause of an error that may be a bug or a refusal. Playing the
 	// call for an exception settles it.
 	Doubt string
-	// Missing says what the tool's surroundings lack, if that is why it failed.
-	Missing string
 
 	scratch string
 }
@@ -138,7 +136,9 @@ func sent(step Step) func(string) bool {
 func (o *Outcome) judgeProcess(step Step) {
 	switch o.Status {
 	case tool.Exited:
-		if d, ok := crash.Last(o.Stderr); ok {
+		if o.Thrown != nil {
+			o.blameThrown(step, report.Exit, "the process ended: ", crash.Explain(o.Thrown))
+		} else if d, ok := crash.Last(o.Stderr); ok {
 			o.blameThrown(step, report.Exit, "the process died: ", d)
 		} else {
 			o.blame(step, report.Exit, "the process "+o.Text, "exit")
@@ -163,6 +163,7 @@ func (in *Instance) judge(ctx context.Context, step Step, r tool.Result) Outcome
 	switch {
 	case o.Malformed != "":
 		o.blame(step, report.BadOutput, o.Malformed, crash.Cause(o.Malformed, sent(step)))
+	case o.Missing != "":
 	case o.Status == tool.Error:
 		in.judgeError(ctx, step, &o)
 	case o.Status == tool.OK:
@@ -173,7 +174,13 @@ func (in *Instance) judge(ctx context.Context, step Step, r tool.Result) Outcome
 }
 
 func (in *Instance) judgeError(ctx context.Context, step Step, o *Outcome) {
-	switch d := crash.Diagnose(o.Text, o.Stderr, sent(step)); d.Kind {
+	var d crash.Diagnosis
+	if o.Thrown != nil {
+		d = crash.Explain(o.Thrown)
+	} else {
+		d = crash.Diagnose(o.Text, o.Stderr, sent(step))
+	}
+	switch d.Kind {
 	case crash.Bug:
 		o.blameThrown(step, report.Exception, "", d)
 	case crash.BadOutput:

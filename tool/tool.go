@@ -46,6 +46,22 @@ type Result struct {
 	Malformed  string          // why the answer is not a valid result
 	Noise      string          // what was written to a channel reserved for the protocol
 	Stderr     string          // what was logged while a failing call ran
+	Thrown     *Thrown         // the exception behind an error or an exit, if the target can see it
+	Missing    string          // what the tool's surroundings lack, as "what: detail", if that is why it failed
+	Denied     bool            // the service did not accept the credentials
+}
+
+// A Thrown is an exception or a panic in a tool's own code.
+type Thrown struct {
+	Class   string `json:"class"`
+	Message string `json:"message"`
+	// File and Line are the last place in the tool's own code.
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Deliberate says that the tool's own raise or throw did it.
+	Deliberate bool `json:"deliberate"`
+	// Fault says that it is a bug whatever its class, as a panic or an HTTP 500 is.
+	Fault bool `json:"fault"`
 }
 
 // A Target is something that serves tools.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/probe"
+	"github.com/agentkit/agentkit/tool"
 )
 
 // An exception is one error read from a stack trace.
@@ -58,6 +59,23 @@ func (e exception) diagnose(known bool) Diagnosis {
 		return said
 	}
 	return d
+}
+
+// Explain judges an exception that a target saw for itself.
+func Explain(t *tool.Thrown) Diagnosis {
+	e := exception{Diagnosis: Diagnosis{Class: t.Class, Message: t.Message[:min(len(t.Message), maxText)], File: t.File, Line: t.Line}, deliberate: t.Deliberate}
+	if t.Fault {
+		e.Kind = Bug
+		return e.Diagnosis
+	}
+	// What a tool fails to serialise for its own use is no result yet.
+	if d := e.diagnose(false); d.Kind != BadOutput {
+		return d
+	}
+	if !t.Deliberate {
+		e.Kind = Bug
+	}
+	return e.Diagnosis
 }
 
 // readStacks lists the exceptions in a log, oldest first. The probe's account

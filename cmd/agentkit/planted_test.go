@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func needSDKs(t *testing.T) {
+	t.Helper()
+	if os.Getenv("AGENTKIT_SDK") == "" {
+		t.Skip("needs the real SDKs: scripts/test installs them and sets AGENTKIT_SDK")
+	}
+}
+
+// fixture returns the absolute path of a file in testdata/sdk.
+func fixture(t *testing.T, name string) string {
+	t.Helper()
+	path := absolute(t, filepath.Join("../../testdata/sdk", name))
+	if _, err := os.Stat(path); err != nil {
+		t.Fatalf("%v; run scripts/fixtures", err)
+	}
+	return path
+}
+
+var faultMark = regexp.MustCompile(`(?:#|//) fault: (\S+ \S+)(?: (\S+))?$`)
+
+// checkPlanted fuzzes the target that args name, whose source marks each fault as
+//
+//	fault: TOOL CHECK [CLASS]
+//
+// in a comment. Each must be found once, with a class at that very line, and must
+// replay. With FIXED=1 in its environment the source is its own correct twin.
+func checkPlanted(t *testing.T, source string, args ...string) {
+	t.Helper()
+	text, err := os.ReadFile(source)
+	must(t, err)
+	w := newWorkspace(t)
+	faulty, twin := slices.Concat(words("--timeout 2s"), args), slices.Concat(words("--timeout 2s --env FIXED=1"), args)
+	r := w.results(fails, "fuzz", slices.Concat(words("--allow-writes"), faulty)...)
+
+	var want []string
+	for i, line := range strings.Split(string(text), "\n") {
+		m := faultMark.FindStringSubmatch(line)
+		if m == nil {
+			continue
+		}
+		want = append(want, m[1])
+		place, blamed := fmt.Sprintf("%s:%d", filepath.Base(source), i+1), m[2] == ""
+		for _, f := range r.Findings {
+			blamed = blamed || f.Tool+" "+string(f.Check) == m[1] && strings.HasSuffix(f.Location, place) && strings.Contains(f.Message, m[2])
+		}
+		if !blamed {
+			t.Errorf("%s: no %s at %s", m[1], m[2], place)
+		}
+	}
+	slices.Sort(want)
+	if diff := cmp.Diff(want, errorsOf(r)); diff != "" {
+		t.Errorf("faults (-planted +found):\n%s", diff)
+	}
+	w.replayAll(r, "still fails", asFlag(faulty)...)
+	w.replayAll(r, "fixed", asFlag(twin)...)
+	if r := w.results(passes, "fuzz", slices.Concat(words("--allow-writes"), twin)...); r.Score != 100 {
+		t.Errorf("the twin scores %d, want 100", r.Score)
+	}
+}
+
+// asFlag turns the target that fuzz takes as its last argument into replay's --target.
+func asFlag(args []string) []string {
+	last := slices.Index(args, "--")
+	if last < 0 {
+		last = len(args)
+	}
+	return slices.Insert(slices.Clone(args), last-1, "--target")
+}
