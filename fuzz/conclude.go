@@ -47,13 +47,31 @@ func (r *run) conclude(ctx context.Context, lanes []*lane) error {
 	for _, s := range r.subjects {
 		r.sumUp(s, tallies[s.Name])
 	}
-	return err
+	return errors.Join(err, r.denial(tallies))
+}
+
+const reasonDenied = "credentials not accepted"
+
+// denial is the error for tools that answered 401 or 403, and never let a call in.
+func (r *run) denial(tallies map[string]*tally) error {
+	var names []string
+	for _, t := range r.Tools {
+		if t.Reason == reasonDenied {
+			names = append(names, t.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return fmt.Errorf("%.300s could not be tested, because %s\nGive credentials that work with --header (headers in the config), or set skip for the tool",
+		strings.Join(names, ", "), tallies[names[0]].firstMissing)
 }
 
 func (t *tally) add(other *tally) {
 	t.calls += other.calls
 	t.succeeded += other.succeeded
 	t.missing += other.missing
+	t.denied += other.denied
 	t.refusals = append(t.refusals, other.refusals...)
 	t.firstRefusal, t.firstMissing = cmp.Or(t.firstRefusal, other.firstRefusal), cmp.Or(t.firstMissing, other.firstMissing)
 }
@@ -205,6 +223,10 @@ func (r *run) sumUp(s *subject, tl *tally) {
 		return
 	}
 	row.Status = report.Passed
+	if tl.denied > 0 && tl.succeeded == 0 {
+		row.Status, row.Reason = report.Skipped, reasonDenied
+		return
+	}
 	if tl.missing > 0 {
 		r.Advice = append(r.Advice, fmt.Sprintf("%s/%s: %d of %d calls failed; %s", r.rig.Name, s.Name, tl.missing, tl.calls, tl.firstMissing))
 	}
@@ -219,7 +241,7 @@ func (r *run) sumUp(s *subject, tl *tally) {
 		Note:    "Give it arguments that work, under examples in agentkit.yaml.",
 	}
 	if tl.missing > 0 {
-		f.Note = "Start what it depends on, or give it its key under env in agentkit.yaml."
+		f.Note = "Start or fake what it depends on, or give it its key under env in agentkit.yaml."
 	}
 	if t, safe := s.trial(s.seed, ordinary); safe {
 		f.Calls = []tool.Call{t.step.Call}

@@ -43,7 +43,7 @@ type tally struct {
 	calls, succeeded int
 	firstRefusal     string
 	refusals         []refusal // of systematic cases
-	missing          int
+	missing, denied  int
 	firstMissing     string
 
 	serial   bool         // its calls cannot be told apart when pipelined
@@ -248,7 +248,9 @@ func (l *lane) count(t trial, o replay.Outcome) {
 	case o.Status == tool.OK:
 		tl.succeeded++
 	case o.Missing != "":
-		tl.missing++
+		if tl.missing++; o.Denied {
+			tl.denied++
+		}
 		tl.firstMissing = cmp.Or(tl.firstMissing, o.Missing)
 	case o.Status == tool.Error && len(o.Faults) == 0:
 		text := strings.Clone(o.Text[:min(len(o.Text), 300)])

@@ -24,11 +24,13 @@ const (
 )
 
 // A Failure is a fault and the calls that show it. It names its target, but never
-// says how to start it: a failure file can come from anyone.
+// a command or a URL: a failure file can come from anyone.
 type Failure struct {
 	Version int    `json:"version"`
 	ID      string `json:"id"`
 	Target  string `json:"target"`
+	// Module is the Python or Node module that has the tools, from the project's folder.
+	Module string `json:"module,omitempty"`
 	Verdict
 	When         string `json:"when,omitempty"`
 	InvalidInput bool   `json:"invalid_input,omitempty"`
@@ -92,6 +94,9 @@ func Read(path string) (*Failure, error) {
 	var head struct{ Version int }
 	if json.Unmarshal(data, &head) == nil && head.Version > failureVersion {
 		return nil, fmt.Errorf("%s: it has format version %d, and this agentkit reads up to %d; upgrade agentkit", path, head.Version, failureVersion)
+	}
+	if f := fromToolGuard(data); f != nil {
+		return f, nil
 	}
 	var f Failure
 	if err := jsonval.Unmarshal(path, data, &f); err != nil {

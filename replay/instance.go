@@ -118,6 +118,7 @@ func (in *Instance) Begin(ctx context.Context, step Step) (Pending, bool) {
 	if in.rig.Admit != nil && !in.rig.Admit(step.Tool) {
 		return Pending{}, false
 	}
+	in.rig.pace(ctx)
 	safety.Provide(in.Scratch(), step.Arguments)
 	return Pending{step, in, in.Send(ctx, tool.Call{Tool: step.Tool, Arguments: in.expand(step.Arguments)})}, true
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -92,44 +90,9 @@ func (o *Outcome) blame(step Step, check report.Check, message, cause string) *V
 
 // blameThrown records a fault that came with a diagnosis.
 func (o *Outcome) blameThrown(step Step, check report.Check, lead string, d crash.Diagnosis) {
-	message := o.portable(d.Message)
-	headline := message
-	if d.Class != "" && !strings.HasPrefix(message, d.Class) {
-		headline = strings.TrimSuffix(d.Class+": "+message, ": ")
-	}
-	// The class is not always known, so it names the cause only where the message cannot.
-	if d.Class == "KeyError" || message == "" {
-		message = headline
-	}
-	v := o.blame(step, check, fmt.Sprintf("%s%.500s", lead, oneLine(headline)), crash.Cause(oneLine(message), sent(step)))
-	if v.InSDK = d.InSDK; d.File != "" {
-		v.Location = fmt.Sprintf("%s:%d", relative(d.File), d.Line)
-	}
-}
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
-
-func relative(file string) string {
-	wd, _ := os.Getwd()
-	if rel, err := filepath.Rel(wd, file); err == nil && filepath.IsLocal(rel) {
-		file = rel
-	}
-	return filepath.ToSlash(file)
-}
-
-// sent returns a test of whether a word is among the step's argument values.
-func sent(step Step) func(string) bool {
-	return func(w string) bool {
-		found := w == ""
-		args, _ := jsonval.Decode(step.Arguments)
-		jsonval.Walk(args, 100, func(_ jsonval.Path, v any) {
-			if s, ok := v.(string); ok && !found {
-				s, w := strings.ToLower(s[:min(len(s), 4000)]), strings.ToLower(w)
-				found = s == w || len(w) > 3 && strings.Contains(s, w)
-			}
-		})
-		return found
-	}
+	d.Message = o.portable(d.Message)
+	v := o.blame(step, check, lead+d.Headline(), d.Cause(step.Arguments))
+	v.InSDK, v.Location = d.InSDK, d.Location()
 }
 
 // judgeProcess records what befell the process, whatever the answer was.
@@ -162,7 +125,9 @@ func (in *Instance) judge(ctx context.Context, step Step, r tool.Result) Outcome
 	}
 	switch {
 	case o.Malformed != "":
-		o.blame(step, report.BadOutput, o.Malformed, crash.Cause(o.Malformed, sent(step)))
+		o.blame(step, report.BadOutput, o.Malformed, crash.Cause(o.Malformed, crash.Sent(step.Arguments)))
+	case o.Denied:
+		o.Missing = fmt.Sprintf("the service did not accept the credentials: %.200s", inert.Squeeze(o.Text))
 	case o.Missing != "":
 	case o.Status == tool.Error:
 		in.judgeError(ctx, step, &o)
@@ -178,27 +143,27 @@ func (in *Instance) judgeError(ctx context.Context, step Step, o *Outcome) {
 	if o.Thrown != nil {
 		d = crash.Explain(o.Thrown)
 	} else {
-		d = crash.Diagnose(o.Text, o.Stderr, sent(step))
+		d = crash.Diagnose(o.Text, o.Stderr, crash.Sent(step.Arguments))
 	}
 	switch d.Kind {
 	case crash.Bug:
 		o.blameThrown(step, report.Exception, "", d)
 	case crash.BadOutput:
-		d.Message = inert.Cut(oneLine(d.Message), 240)
+		d.Message = inert.Cut(inert.Squeeze(d.Message), 240)
 		o.blameThrown(step, report.BadOutput, "the SDK refused the result: ", d)
 		// SDKs list all that is wrong with a result, which varies with the call.
 		o.Faults[0].Cause = "refused by the SDK"
 	case crash.Doubtful:
-		o.Doubt = cmp.Or(crash.Cause(d.Message, sent(step)), "masked")
+		o.Doubt = cmp.Or(crash.Cause(d.Message, crash.Sent(step.Arguments)), "masked")
 	case crash.Surroundings:
-		o.Missing = fmt.Sprintf("%s: %.200s", d.Class, oneLine(o.portable(d.Message)))
+		o.Missing = fmt.Sprintf("%s: %.200s", d.Class, inert.Squeeze(o.portable(d.Message)))
 	case crash.Refusal:
 		// Leaving the arguments out is allowed, and means {}. An internal error for
 		// the one alone cannot be about what was asked.
 		if step.Arguments == nil && o.Internal {
 			twin, ok := in.Begin(ctx, Step{Call: tool.Call{Tool: step.Tool, Arguments: []byte("{}")}})
 			if ok && twin.Wait(ctx, 0).Status == tool.OK {
-				o.blame(step, report.Exception, fmt.Sprintf("internal error, though {} succeeds: %.300s", oneLine(o.Text)), "needs arguments")
+				o.blame(step, report.Exception, fmt.Sprintf("internal error, though {} succeeds: %.300s", inert.Squeeze(o.Text)), "needs arguments")
 			}
 		}
 	}

@@ -33,10 +33,28 @@ type Rig struct {
 	ErrorPattern *regexp.Regexp
 	// Timeout gives a tool's time limit; nil or zero means DefaultTimeout.
 	Timeout func(tool string) time.Duration
+	// Rate, if above zero, caps the calls per second over all instances.
+	Rate float64
 	// Admit, if not nil, is asked before each call, and can hold it back.
 	Admit func(tool string) bool
 
 	outputs sync.Map // tool name → *schema.Validator
+	pacing  sync.Mutex
+	due     time.Time // of the next call
+}
+
+// pace waits until the rate allows another call.
+func (r *Rig) pace(ctx context.Context) {
+	if r.Rate <= 0 {
+		return
+	}
+	r.pacing.Lock()
+	defer r.pacing.Unlock()
+	select {
+	case <-time.After(time.Until(r.due)):
+	case <-ctx.Done():
+	}
+	r.due = time.Now().Add(time.Duration(float64(time.Second) / r.Rate))
 }
 
 // ErrHeldBack means that [Rig.Admit] stopped a call that was needed.

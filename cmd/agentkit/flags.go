@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/internal/project"
 	"github.com/agentkit/agentkit/trace"
 )
@@ -27,14 +28,23 @@ func (s *settings) addConfigFlag(cmd *cobra.Command) {
 func (s *settings) addCallFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.DurationVar(&s.Timeout, "timeout", 0, "how long a call may take before it is a hang (default 5s)")
-	f.DurationVar(&s.StartTimeout, "start-timeout", 0, "how long a server may take to start (default 20s)")
+	f.DurationVar(&s.StartTimeout, "start-timeout", 0, "how long a target may take to start (default 20s)")
+	f.Func("rate", "cap the `calls` per second, or per unit as in 100/m", func(text string) (err error) {
+		s.Rate, err = config.ParseRate(text)
+		return err
+	})
 }
 
-func (s *settings) addCommandFlags(cmd *cobra.Command) {
+func (s *settings) addTargetFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.StringArrayVar(&s.Env, "env", nil, "set `KEY=VALUE` for the command; VALUE may hold ${scratch} (repeatable)")
+	f.StringArrayVar(&s.Env, "env", nil, "set `KEY=VALUE` for the target; VALUE may hold ${scratch} (repeatable)")
 	f.StringVar(&s.Fixtures, "fixtures", "", "copy this `folder` into ${scratch} at each start")
-	f.StringVar(&s.Dir, "dir", "", "run the command in this `folder`, which may be ${scratch}")
+	f.StringVar(&s.Dir, "dir", "", "run the target in this `folder`, which may be ${scratch}")
+	f.StringVar(&s.Interpreter, "interpreter", "", "run the module with this `program` (default: the project's own)")
+	f.StringVar(&s.Setup, "setup", "", "run this `file` before the module, to put fakes in place")
+	f.StringArrayVar(&s.AllowHosts, "allow-host", nil, "let the module reach this `host` besides loopback (repeatable)")
+	f.StringArrayVarP(&s.Headers, "header", "H", nil, "send this `'Name: value'` with every HTTP request (repeatable)")
+	f.StringVar(&s.URL, "url", "", "the base `URL` of the service that an OpenAPI document describes")
 }
 
 func (s *settings) addFuzzFlags(cmd *cobra.Command) {
@@ -107,10 +117,12 @@ func splitAtDash(cmd *cobra.Command, args []string) (own, command []string) {
 	return args, nil
 }
 
-// onlyAfterDash accepts no arguments but a command after --.
-func onlyAfterDash(cmd *cobra.Command, args []string) error {
-	if own, _ := splitAtDash(cmd, args); len(own) > 0 {
-		return fmt.Errorf("put the server's command after --, as in: %s -- %s", cmd.CommandPath(), own[0]+" …")
+// takeTarget accepts one target, a command after --, or both.
+func (s *settings) takeTarget(cmd *cobra.Command, args []string) error {
+	own, _ := splitAtDash(cmd, args)
+	if len(own) > 1 {
+		return fmt.Errorf("name one target, or put the server's command after --, as in: %s -- %s", cmd.CommandPath(), own[0]+" …")
 	}
+	s.Target = strings.Join(own, "")
 	return nil
 }

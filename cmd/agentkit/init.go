@@ -16,9 +16,14 @@ func initCommand() *cobra.Command {
 		Use:   "init [-- COMMAND…]",
 		Short: "Write a short agentkit.yaml",
 		Long: `Write a short agentkit.yaml for the server that COMMAND starts, or else for the servers in
-.mcp.json, .cursor/mcp.json and .vscode/mcp.json.`,
+.mcp.json, .cursor/mcp.json and .vscode/mcp.json and the project's tool files, which are read and not run.`,
 		Example: "  agentkit init -- node server.js",
-		Args:    onlyAfterDash,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if own, _ := splitAtDash(cmd, args); len(own) > 0 {
+				return fmt.Errorf("put the server's command after --, as in: agentkit init -- %s …", own[0])
+			}
+			return nil
+		},
 	}
 	force := cmd.Flags().Bool("force", false, "replace an agentkit.yaml that exists")
 	cmd.RunE = func(_ *cobra.Command, command []string) error {

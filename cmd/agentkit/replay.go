@@ -15,7 +15,8 @@ func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay FILE… [-- COMMAND…]",
 		Short: "Run saved failures again",
-		Long: `Run saved failures again, on the configured target or on the server that COMMAND starts.
+		Long: `Run saved failures again, on the configured target, on the module of this project that the file names,
+or on --target or the server that COMMAND starts. ToolGuard's failure files work too.
 Exits 1 while a fault remains, and 0 once all are fixed.`,
 		Example: `  agentkit replay .agentkit/failures/refund-3fa9c1d2.json
   agentkit replay --keep failure.json -- node server.js
@@ -24,7 +25,9 @@ Exits 1 while a fault remains, and 0 once all are fixed.`,
 	s := &settings{}
 	s.addConfigFlag(cmd)
 	s.addCallFlags(cmd)
-	s.addCommandFlags(cmd)
+	s.addTargetFlags(cmd)
+	cmd.Flags().StringVar(&s.Target, "target", "", "replay on this `module`, URL or OpenAPI document")
+	cmd.Flags().BoolVar(&s.Debug, "debug", false, "stop a Python tool in pdb at the crash")
 	cmd.Flags().BoolVar(&s.AllowWrites, "allow-writes", false, "trust the files, even with paths outside ${scratch}; with --trace, also call tools that may write")
 	keep := cmd.Flags().Bool("keep", false, "move each file to .agentkit/regressions, for every agentkit test to replay")
 	cmd.Flags().StringArrayVar(&s.Files, "trace", nil, "replay the failed calls of the recorded runs in this `file`, and save those that crash")

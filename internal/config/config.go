@@ -8,7 +8,6 @@
 //	doc       its description in editors
 //	min, max  the bounds of a number
 //	form      a spelling other than the type's own; see forms
-//	required  what to tell someone who left the key out
 //	key       marks the field that receives the name, where a slice of structs is
 //	          written as a mapping; "glob" has the name checked as one
 package config
@@ -33,7 +32,7 @@ type Config struct {
 	Path string // as given to Load
 	Dir  string // the file's folder, absolute
 
-	Targets   []*Target      `yaml:"targets" doc:"The servers to test, by name."`
+	Targets   []*Target      `yaml:"targets" doc:"The servers, modules and services to test, by name."`
 	Fuzz      Fuzz           `yaml:"fuzz" doc:"Fuzzing settings for all targets."`
 	Traces    Traces         `yaml:"traces" doc:"The recorded runs to check."`
 	Snapshots Snapshots      `yaml:"snapshots" doc:"How runs are compared with their snapshots."`
@@ -79,11 +78,21 @@ type Fuzz struct {
 	Jobs    int           `yaml:"jobs" min:"1" doc:"How many server processes may run at once."`
 }
 
-// A Target is a server as the file describes it, with its variables unexpanded.
+// A Target is a source of tools as the file describes it, with its variables unexpanded.
 type Target struct {
 	Name string `key:"name"`
 
-	Command      []string                    `yaml:"command" form:"command" required:"add one such as command: [node, server.js]" doc:"Starts an MCP server on stdio: a list of words, or a string that is split as a shell would."`
+	Command []string `yaml:"command" form:"command" doc:"Starts an MCP server on stdio, or the service at url: a list of words, or a string that is split as a shell would."`
+	Python  string   `yaml:"python" doc:"A Python file or module, with :name to pick one object."`
+	Node    string   `yaml:"node" doc:"A JavaScript or TypeScript file, with :name to pick one export."`
+	OpenAPI string   `yaml:"openapi" doc:"An OpenAPI document, as a file or a URL."`
+	URL     string   `yaml:"url" doc:"An MCP server on Streamable HTTP, or the base of the OpenAPI service. With command, ${port} is a free port."`
+
+	Headers     map[string]string `yaml:"headers" form:"env" doc:"HTTP headers for every request."`
+	Interpreter []string          `yaml:"interpreter" form:"command" doc:"Runs the module. Default: the active environment, a .venv, or what is on PATH."`
+	Setup       string            `yaml:"setup" doc:"A file that runs before the module, to put fakes in place."`
+	AllowHosts  []string          `yaml:"allow_hosts" doc:"Hosts, or globs, that the module may reach besides loopback."`
+
 	Env          map[string]string           `yaml:"env" form:"env" doc:"Environment variables to set for the server."`
 	Fixtures     string                      `yaml:"fixtures" doc:"A folder whose content is copied into ${scratch} at each start."`
 	Dir          string                      `yaml:"dir" doc:"The working directory; may be ${scratch}. Default: the folder of this file."`
@@ -92,6 +101,7 @@ type Target struct {
 	Examples     map[string][]map[string]any `yaml:"examples" doc:"Arguments that make a call succeed, by tool name."`
 	ErrorPattern *regexp.Regexp              `yaml:"error_pattern" doc:"A regular expression for returned text that means failure."`
 	MaxCalls     int                         `yaml:"max_calls" min:"1" doc:"Caps all calls to this target in a run, shared evenly between its tools."`
+	Rate         float64                     `yaml:"rate" form:"rate" doc:"Caps the calls per second, or per unit as in 100/m."`
 	Timeout      time.Duration               `yaml:"timeout" doc:"How long a call to this target may take. Default: fuzz.timeout."`
 	StartTimeout time.Duration               `yaml:"start_timeout" doc:"How long the server may take to start. Default: 20s."`
 	Tools        []ToolRule                  `yaml:"tools" doc:"Settings for single tools, by name or glob."`

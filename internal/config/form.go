@@ -39,6 +39,7 @@ var forms = map[string]func() form{
 	"env":        envForm,
 	"globs":      globsForm,
 	"permission": permissionForm,
+	"rate":       rateForm,
 }
 
 func formOf(t reflect.Type, tag reflect.StructTag) form {
@@ -91,7 +92,7 @@ func structForm(t reflect.Type) form {
 		reflect.StructField
 		form
 	}
-	var keys, required []string
+	var keys []string
 	fields, properties := map[string]field{}, object{}
 	for f := range t.Fields() {
 		key := f.Tag.Get("yaml")
@@ -102,13 +103,14 @@ func structForm(t reflect.Type) form {
 		fields[key] = field{f, formOf(f.Type, f.Tag)}
 		fields[key].schema["description"] = f.Tag.Get("doc")
 		properties[key] = fields[key].schema
-		if f.Tag.Get("required") != "" {
-			required = append(required, key)
-		}
 	}
 	schema := object{"type": "object", "properties": properties, "additionalProperties": false}
-	if required != nil {
-		schema["required"] = required
+	if t == reflect.TypeFor[Target]() {
+		var kinds []object
+		for _, key := range []string{"command", "python", "node", "url", "openapi"} {
+			kinds = append(kinds, object{"required": []string{key}})
+		}
+		schema["anyOf"] = kinds
 	}
 	return form{schema, func(v value, into reflect.Value) error {
 		if v.Kind != yaml.MappingNode && !isNull(v.Node) {
@@ -127,10 +129,8 @@ func structForm(t reflect.Type) form {
 				return err
 			}
 		}
-		for _, key := range required {
-			if f := fields[key]; into.FieldByIndex(f.Index).IsZero() {
-				return v.errorf("%s has no %s; %s", v.place(), key, f.Tag.Get("required"))
-			}
+		if target, ok := into.Addr().Interface().(*Target); ok && target.Misfit() != "" {
+			return v.errorf("%s %s", v.place(), target.Misfit())
 		}
 		return nil
 	}}

@@ -16,10 +16,17 @@ import (
 // Resolved is a target made ready to start on this machine. ${scratch} is still
 // in it, because each process gets its own.
 type Resolved struct {
-	Command  []string
+	Command  []string // for a module, its interpreter
 	Env      []string // the target's own, as sorted KEY=VALUE
 	Dir      string   // absolute, or starting with ${scratch}
 	Fixtures string   // absolute, or ""
+
+	// Source is a file's absolute path, a module's name or a document's URL, and
+	// Object what was picked from it.
+	Source, Object string
+	Setup          string // absolute, or ""
+	URL            string
+	Headers        map[string]string
 
 	// Examples hold ${NAME} for variables and secrets, so that failure files do
 	// too. Vars has the values to put in when a call is sent.
@@ -46,7 +53,7 @@ func (t *Target) Resolve(dir string, lookup func(string) (string, bool)) (*Resol
 	}
 	r := &resolver{target: t, base: base, lookup: lookup}
 	r.Vars, r.Secrets = map[string]string{}, map[string]string{}
-	for _, step := range []func() error{r.fixtures, r.dir, r.command, r.env, r.examples} {
+	for _, step := range []func() error{r.fixtures, r.dir, r.command, r.env, r.source, r.service, r.examples} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -123,6 +130,9 @@ func (r *resolver) folder(key, path string) (string, error) {
 }
 
 func (r *resolver) command() error {
+	if r.target.IsModule() {
+		return r.interpreter()
+	}
 	for i, word := range r.target.Command {
 		word, err := r.expand(fmt.Sprintf("command[%d]", i), word)
 		if err != nil {
@@ -134,7 +144,7 @@ func (r *resolver) command() error {
 		}
 		r.Command = append(r.Command, word)
 	}
-	if len(r.Command) == 0 || r.Command[0] == "" {
+	if len(r.Command) == 0 && !r.target.IsService() || len(r.Command) > 0 && r.Command[0] == "" {
 		return r.errorf("command", "names no program; give one such as `node server.js`")
 	}
 	return nil

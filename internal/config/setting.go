@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"path"
@@ -73,6 +74,30 @@ func amountForm() form {
 		}
 		return f, nil
 	})
+}
+
+func rateForm() form {
+	schema := object{"type": []string{"number", "string"}, "exclusiveMinimum": 0, "pattern": `^[0-9.]+ ?/ ?[A-Za-z]+$`}
+	return setting(schema, func(v value) (float64, error) {
+		rate, err := ParseRate(v.Value)
+		if err != nil {
+			return 0, v.mismatch(rateForms)
+		}
+		return rate, nil
+	})
+}
+
+const rateForms = "calls per second, or per unit, such as 5, 100/m or 1000/h"
+
+// ParseRate reads a rate such as 5 or 100/m, and returns it per second.
+func ParseRate(text string) (float64, error) {
+	seconds := map[string]float64{"": 1, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
+	count, unit, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(text, " ", "")), "/")
+	n, err := strconv.ParseFloat(count, 64)
+	if err != nil || !(n > 0) || math.IsInf(n, 0) || seconds[unit] == 0 {
+		return 0, errors.New("give " + rateForms)
+	}
+	return n / seconds[unit], nil
 }
 
 func durationForm() form {

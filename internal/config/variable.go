@@ -81,6 +81,8 @@ func (r *resolver) valueOf(path string, ref reference) (string, error) {
 	}
 	val, set := r.lookup(ref.name)
 	switch {
+	case ref.name == "port" && r.target.IsService() && r.target.Command != nil:
+		return "${port}", nil
 	case val == "" && ref.hasFallback:
 		return r.expand(path, ref.fallback)
 	case !set && strings.EqualFold(ref.name, "scratch"):

@@ -1,8 +1,14 @@
 package crash
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/jsonval"
 )
 
 var (
@@ -35,4 +41,49 @@ func Cause(message string, sent func(word string) bool) string {
 	})
 	cause = blanks.ReplaceAllString(cause, "_")
 	return cause[:min(len(cause), 200)]
+}
+
+// Sent returns a test of whether a word is among the values of a call's arguments.
+func Sent(arguments []byte) func(word string) bool {
+	return func(w string) bool {
+		found := w == ""
+		args, _ := jsonval.Decode(arguments)
+		jsonval.Walk(args, 100, func(_ jsonval.Path, v any) {
+			if s, ok := v.(string); ok && !found {
+				s, w := strings.ToLower(s[:min(len(s), 4000)]), strings.ToLower(w)
+				found = s == w || len(w) > 3 && strings.Contains(s, w)
+			}
+		})
+		return found
+	}
+}
+
+// Headline is the class and the message, on one line.
+func (d Diagnosis) Headline() string {
+	headline := d.Message
+	if d.Class != "" && !strings.HasPrefix(headline, d.Class) {
+		headline = strings.TrimSuffix(d.Class+": "+headline, ": ")
+	}
+	return fmt.Sprintf("%.500s", inert.Squeeze(headline))
+}
+
+// Cause names the fault that a call with these arguments showed. The class is not
+// always known, so it counts only where the message says too little.
+func (d Diagnosis) Cause(arguments []byte) string {
+	if d.Class == "KeyError" || d.Message == "" {
+		return Cause(d.Headline(), Sent(arguments))
+	}
+	return Cause(inert.Squeeze(d.Message), Sent(arguments))
+}
+
+// Location is file:line, from the working directory if the file lies below it.
+func (d Diagnosis) Location() string {
+	if d.File == "" {
+		return ""
+	}
+	wd, _ := os.Getwd()
+	if rel, err := filepath.Rel(wd, d.File); err == nil && filepath.IsLocal(rel) {
+		d.File = rel
+	}
+	return fmt.Sprintf("%s:%d", filepath.ToSlash(d.File), d.Line)
 }

@@ -74,3 +74,6 @@ func Count(n int, noun string) string {
 	}
 	return digits + " " + noun
 }
+
+// Squeeze turns each run of white space into one space.
+func Squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }

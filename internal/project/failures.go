@@ -12,9 +12,7 @@ import (
 	"github.com/agentkit/agentkit/fuzz"
 	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/redact"
-	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 )
@@ -43,15 +41,9 @@ func (p *Project) save(t *target, found *fuzz.Report, kept []saved) error {
 		if k := slices.IndexFunc(kept, func(s saved) bool { return s.Failure == f }); k >= 0 {
 			path = kept[k].path
 		} else {
-			f.Message, f.Cause, f.When = t.secrets.String(f.Message), t.secrets.String(f.Cause), t.secrets.String(f.When)
-			for j := range f.Calls {
-				f.Calls[j].Arguments = concealJSON(f.Calls[j].Arguments, t.secrets)
-				for k, given := range f.Calls[j].Gave {
-					f.Calls[j].Gave[k].Value = concealJSON(given.Value, t.secrets)
-				}
-			}
-			if err := errors.Join(atomicfile.Write(filepath.Join(dir, ".gitignore"), []byte("*\n")), f.Write(path)); err != nil {
-				return fmt.Errorf("cannot save a failure: %w", err)
+			f.Module = t.module
+			if err := writeFailure(f, path, t.secrets); err != nil {
+				return err
 			}
 		}
 		finding.Failure = relative(path)
@@ -60,41 +52,19 @@ func (p *Project) save(t *target, found *fuzz.Report, kept []saved) error {
 	return nil
 }
 
-// commandLine returns an agentkit command for the same target, ready to paste. A
-// secret in it becomes a variable of the shell.
-func (p *Project) commandLine(words ...string) string {
-	words = append([]string{"agentkit"}, words...)
-	add := func(flag, value string) {
-		if value != "" {
-			words = append(words, flag, value)
+// writeFailure saves f without secrets, in a folder that ignores itself in git.
+func writeFailure(f *replay.Failure, path string, secrets *redact.Redactor) error {
+	f.Message, f.Cause, f.When = secrets.String(f.Message), secrets.String(f.Cause), secrets.String(f.When)
+	for i := range f.Calls {
+		f.Calls[i].Arguments = concealJSON(f.Calls[i].Arguments, secrets)
+		for j, given := range f.Calls[i].Gave {
+			f.Calls[i].Gave[j].Value = concealJSON(given.Value, secrets)
 		}
 	}
-	add("-c", p.flags.Config)
-	if p.flags.StartTimeout > 0 {
-		add("--start-timeout", p.flags.StartTimeout.String())
+	if err := errors.Join(atomicfile.Write(filepath.Join(filepath.Dir(path), ".gitignore"), []byte("*\n")), f.Write(path)); err != nil {
+		return fmt.Errorf("cannot save a failure: %w", err)
 	}
-	if p.flags.Command == nil {
-		return inert.Command(words...)
-	}
-	for _, pair := range p.flags.Env {
-		if key, value, _ := strings.Cut(pair, "="); redact.SecretName(key) && !strings.Contains(value, "${") {
-			pair = key + "=${" + key + "}"
-		}
-		add("--env", pair)
-	}
-	add("--fixtures", p.flags.Fixtures)
-	add("--dir", p.flags.Dir)
-	quoted := make([]string, len(p.flags.Command))
-	for i, word := range p.flags.Command {
-		quoted[i] = inert.Command(word)
-	}
-	for _, secret := range redact.Arguments(p.flags.Command) {
-		quoted[secret.Index] = `"${` + strings.ToUpper(strings.Join(safety.Words(secret.Name), "_")) + `}"`
-		if lead := strings.TrimSuffix(p.flags.Command[secret.Index], secret.Value); lead != "" {
-			quoted[secret.Index] = inert.Command(lead) + quoted[secret.Index]
-		}
-	}
-	return inert.Command(words...) + " -- " + strings.Join(quoted, " ")
+	return nil
 }
 
 // regressions reads the kept failures, by target.
@@ -115,6 +85,9 @@ func (p *Project) regressions(results *report.Results) (map[string][]saved, erro
 			return nil, err
 		}
 		t, err := p.targetOf(f)
+		if err == nil && !slices.Contains(p.config.Targets, t) {
+			err = fmt.Errorf("%s is no target here; add it to %s", f.Module, p.config.Path)
+		}
 		if err != nil {
 			results.Advice = append(results.Advice, fmt.Sprintf("the regression %s was not replayed: %v", relative(path), err))
 			continue
@@ -129,17 +102,20 @@ func (p *Project) regressions(results *report.Results) (map[string][]saved, erro
 }
 
 // targetOf picks the local target that a failure is for: the one with its name,
-// or the only one.
+// the module that it names, or the only one.
 func (p *Project) targetOf(f *replay.Failure) (*config.Target, error) {
 	targets := p.config.Targets
 	i := slices.IndexFunc(targets, func(t *config.Target) bool { return t.Name == f.Target })
 	switch {
 	case i >= 0:
 		return targets[i], nil
+	case f.Module != "" && !p.flags.given():
+		return p.moduleTarget(f)
 	case len(targets) == 1:
 		return targets[0], nil
 	case len(targets) == 0:
-		return nil, fmt.Errorf("a failure file does not say how to start its server (%q); put the command after --, or run this beside an agentkit.yaml that has it", f.Target)
+		return nil, fmt.Errorf("a failure file does not say how to start its server (%q); put the command after --, name it with --target, "+
+			"or run this beside an agentkit.yaml that has it", f.Target)
 	}
 	return nil, fmt.Errorf("%s has no target %q; correct \"target\" in the file, or put the server's command after --", p.config.Path, f.Target)
 }

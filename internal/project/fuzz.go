@@ -51,7 +51,7 @@ func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, resul
 			return err
 		}
 		found, err := test(t)
-		if ctx.Err() != nil {
+		if err = errors.Join(err, t.close()); ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err = errors.Join(err, p.save(t, found, kept[configured.Name])); err != nil {
@@ -79,7 +79,7 @@ func (p *Project) Plan(ctx context.Context, each func(line string)) error {
 		found, err := fuzz.Plan(ctx, t.rig, t.options, func(call tool.Call) {
 			each(t.secrets.String(fmt.Sprintf("%s/%s %s", configured.Name, call.Tool, jsonval.BriefArguments(call.Arguments))))
 		})
-		if err != nil {
+		if err = errors.Join(err, t.close()); err != nil {
 			return errors.New(t.secrets.String(configured.Name + ": " + err.Error()))
 		}
 		results.Add(&found.Results)
@@ -97,7 +97,7 @@ func (p *Project) needTargets() error {
 	case p.config.Path != "":
 		return fmt.Errorf("%s: there is nothing to test; add a server under targets, or recorded runs under traces.files", p.config.Path)
 	}
-	return errors.New("there is no agentkit.yaml here; write one with `agentkit init`, or name a server: agentkit fuzz -- node server.js")
+	return errors.New("there is no agentkit.yaml here; write one with `agentkit init`, or name the tools: agentkit fuzz tools.py, agentkit fuzz -- node server.js")
 }
 
 // provedNothing says why a run shows nothing about its tools, if that is so.
@@ -118,13 +118,13 @@ func (p *Project) provedNothing(r *report.Results) error {
 		return fmt.Errorf("nothing was tested: every tool is skipped or not selected (the tools: %s)", inert.Cut(strings.Join(all, ", "), 400))
 	}
 	how := "add this line to the target in " + p.config.Path + ":\n\n    allow_writes: true\n\nor pass --allow-writes."
-	if p.flags.Command != nil {
+	if p.flags.given() {
 		how = "run:\n\n    " + p.commandLine("fuzz", "--allow-writes") +
 			"\n\nIn agentkit.yaml the line is `allow_writes: true`."
 	}
 	return fmt.Errorf("nothing was tested, because no tool is declared read-only: %s.\n"+
 		"Fuzzing would call each of them for real, a few hundred times, with odd arguments: whatever they create, change, send or delete, they would.\n"+
-		"If the server works on data that you can lose, %s\nAdd --dry-run to see the calls first; read_only (--read-only) names tools that are safe",
+		"If they work on data that you can lose, %s\nAdd --dry-run to see the calls first; read_only (--read-only) names tools that are safe",
 		inert.Cut(strings.Join(writers, ", "), 400), how)
 }
 

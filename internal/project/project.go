@@ -10,30 +10,25 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/scaffold"
 )
 
 // Flags are the settings from the command line. Zero values leave the config's.
 type Flags struct {
 	Config string
-
-	// A target given on the command line takes the place of the configured ones.
-	Command  []string
-	Env      []string // KEY=VALUE
-	Fixtures string
-	Dir      string
+	Given
 
 	Seed                  *int64
 	MinScore              *int
 	Cases, Jobs, MaxCalls int
+	Rate                  float64
 	Timeout, StartTimeout time.Duration
 	Tools, ReadOnly       []string
-	AllowWrites           bool
+	AllowWrites, Debug    bool
 
 	// Files take the place of traces.files.
 	Files         []string
@@ -57,7 +52,7 @@ func Open(flags Flags) (*Project, error) {
 	}
 	p := &Project{flags: flags, config: &config.Config{Dir: wd}}
 	path := flags.Config
-	if path == "" && flags.Command == nil {
+	if path == "" && (!flags.given() || flags.mayNameTarget()) {
 		path = relative(config.Find(wd))
 	}
 	if path != "" {
@@ -72,27 +67,24 @@ func Open(flags Flags) (*Project, error) {
 		}
 		return nil, err
 	}
-	if flags.Command == nil {
-		if len(flags.Env) > 0 || flags.Fixtures != "" || flags.Dir != "" {
-			return nil, errors.New("--env, --fixtures and --dir go with a command after --; for a configured target, set env, fixtures or dir in agentkit.yaml")
+	return p, p.chooseTargets(wd)
+}
+
+// chooseTargets puts a target from the command line in place of the configured ones.
+func (p *Project) chooseTargets(wd string) error {
+	given := &p.flags.Given
+	if i := slices.IndexFunc(p.config.Targets, func(t *config.Target) bool { return t.Name == given.Target }); i >= 0 && given.mayNameTarget() {
+		p.config.Targets, given.Target = p.config.Targets[i:i+1], ""
+	}
+	if !given.given() {
+		if flags := given.flags(); len(flags) > 0 {
+			return fmt.Errorf("%s goes with a target on the command line; for a configured target, set it in agentkit.yaml", flags[0])
 		}
-		return p, nil
+		return nil
 	}
-	// The shell has expanded all that was meant to be, so what is left is literal.
-	literal := strings.NewReplacer("${scratch}", "${scratch}", "${", "$${")
-	t := &config.Target{Name: scaffold.TargetName(flags.Command), Env: map[string]string{}, Fixtures: flags.Fixtures, Dir: flags.Dir}
-	for _, word := range flags.Command {
-		t.Command = append(t.Command, literal.Replace(word))
-	}
-	for _, pair := range flags.Env {
-		key, value, ok := strings.Cut(pair, "=")
-		if !ok || key == "" {
-			return nil, fmt.Errorf("--env takes KEY=VALUE, but %q has no such form", key)
-		}
-		t.Env[key] = value
-	}
+	t, err := given.target()
 	p.config.Dir, p.config.Targets = wd, []*config.Target{t}
-	return p, nil
+	return err
 }
 
 func (p *Project) seed() int64 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ import (
 
 // Replay plays a failure file on the local target, tells w what happened, and adds
 // it to results.
-func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results *report.Results) (replay.State, error) {
+func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results *report.Results) (_ replay.State, err error) {
 	f, err := replay.Read(path)
 	if err != nil {
 		return "", err
@@ -28,6 +29,9 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 	configured, err := p.targetOf(f)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	if p.flags.Debug && configured.Python == "" {
+		return "", fmt.Errorf("--debug works for Python modules, and %s is none; leave it out", configured.Name)
 	}
 	t, err := p.prepare(configured)
 	if err != nil {
@@ -38,7 +42,9 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 		t.rig.Timeout = func(name string) time.Duration { return cmp.Or(own(name), min(recorded, time.Minute)) }
 	}
 	state, take, err := t.rig.Again(ctx, f, func(tools []tool.Tool) error { return p.vet(t, f, tools) })
-	if err != nil {
+	if err == nil && p.flags.Debug && state != replay.Fixed {
+		defer func() { err = errors.Join(err, debug(ctx, t, f, take.Fault, w), t.close()) }()
+	} else if err = errors.Join(err, t.close()); err != nil {
 		return "", errors.New(t.secrets.String(path + ": " + err.Error()))
 	}
 
@@ -57,6 +63,26 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 	results.Add(&part)
 	_, err = io.WriteString(w, inert.Text(t.secrets.String(transcript(path, f, state, take))))
 	return state, err
+}
+
+// debug plays the failure once more, and hands the terminal to the debugger.
+func debug(ctx context.Context, t *target, f *replay.Failure, fault replay.Verdict, w io.Writer) error {
+	in, err := t.rig.Open(ctx, fault)
+	if err != nil {
+		return err
+	}
+	take, err := in.Play(ctx, f.Calls, fault, replay.Haste{Prompt: true})
+	debugger, ok := in.Session.(interface {
+		Debug(context.Context, io.Reader, io.Writer) error
+	})
+	switch {
+	case err != nil:
+	case !ok || !take.Shown || take.Outcomes[len(take.Outcomes)-1].Thrown == nil:
+		_, err = fmt.Fprintln(w, "No exception was raised, so there is no place for the debugger to stop.")
+	default:
+		err = debugger.Debug(ctx, os.Stdin, w)
+	}
+	return errors.Join(err, in.Close())
 }
 
 // vet refuses a file that this target cannot play, or must not.

@@ -2,17 +2,25 @@ package project
 
 import (
 	"cmp"
+	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/fuzz"
 	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/internal/glob"
+	"github.com/agentkit/agentkit/internal/host"
 	"github.com/agentkit/agentkit/internal/mcp"
+	"github.com/agentkit/agentkit/internal/node"
+	"github.com/agentkit/agentkit/internal/openapi"
 	"github.com/agentkit/agentkit/internal/proc"
+	"github.com/agentkit/agentkit/internal/python"
 	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/internal/web"
 	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/tool"
 )
 
 const defaultStartTimeout = 20 * time.Second
@@ -22,6 +30,47 @@ type target struct {
 	rig     *replay.Rig
 	options fuzz.Options
 	secrets *redact.Redactor
+	module  string // as a failure file names it
+}
+
+// close stops what the target keeps running between its instances.
+func (t *target) close() error {
+	if closer, ok := t.rig.Target.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+// connect returns the right kind of target, and whether each of its instances
+// keeps its state to itself.
+func (p *Project) connect(t *config.Target, r *config.Resolved) (_ tool.Target, isolated bool) {
+	spec := proc.Spec{Command: r.Command, Env: r.Env, Dir: r.Dir, Fixtures: r.Fixtures}
+	limit := cmp.Or(p.flags.StartTimeout, t.StartTimeout, defaultStartTimeout)
+	module := host.Module{Spec: spec, StartTimeout: limit, Settings: host.Settings{
+		Source: r.Source, Name: r.Object, Setup: r.Setup, Home: p.config.Dir, CallDir: callDir(t, r), AllowHosts: t.AllowHosts, Debug: p.flags.Debug,
+	}}
+	service := web.Service{URL: r.URL, Headers: r.Headers, Spec: spec, StartTimeout: limit}
+	ownPort := strings.Contains(r.URL+r.Source, web.PortPlaceholder)
+	ownFiles := (t.Dir == "" || spec.UsesScratch()) && len(t.AllowHosts) == 0
+	switch {
+	case t.Python != "":
+		return &python.Target{Module: module}, ownFiles
+	case t.Node != "":
+		return &node.Target{Module: module}, ownFiles
+	case t.OpenAPI != "":
+		return &openapi.Target{Service: service, Document: r.Source}, ownPort && spec.UsesScratch()
+	case t.URL != "":
+		return &mcp.HTTP{Service: service}, ownPort && spec.UsesScratch()
+	}
+	return &mcp.Stdio{Spec: spec, StartTimeout: limit}, spec.UsesScratch()
+}
+
+// callDir is where the tools resolve relative paths.
+func callDir(t *config.Target, r *config.Resolved) string {
+	if t.IsModule() && t.Dir == "" {
+		return proc.Placeholder
+	}
+	return r.Dir
 }
 
 // prepare joins a target's settings with the config's and the flags. A flag beats
@@ -31,7 +80,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec := proc.Spec{Command: resolved.Command, Env: resolved.Env, Dir: resolved.Dir, Fixtures: resolved.Fixtures}
+	tools, isolated := p.connect(t, resolved)
 	// The first rule that sets a value gives it.
 	rule := func(name string) (merged config.ToolRule) {
 		for _, r := range t.Tools {
@@ -46,7 +95,8 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 		secrets: redact.New(resolved.Secrets),
 		rig: &replay.Rig{
 			Name:         t.Name,
-			Target:       &mcp.Stdio{Spec: spec, StartTimeout: cmp.Or(p.flags.StartTimeout, t.StartTimeout, defaultStartTimeout)},
+			Target:       tools,
+			Rate:         cmp.Or(p.flags.Rate, t.Rate),
 			Vars:         resolved.Vars,
 			ErrorPattern: t.ErrorPattern,
 			Timeout: func(name string) time.Duration {
@@ -62,13 +112,16 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			ReadOnly:    slices.Concat(t.ReadOnly, p.flags.ReadOnly),
 			Examples:    resolved.Examples,
 			MaxCalls:    cmp.Or(p.flags.MaxCalls, t.MaxCalls),
-			Isolated:    spec.UsesScratch(),
-			WorkDir:     resolved.Dir,
+			Isolated:    isolated,
+			WorkDir:     callDir(t, resolved),
 			Limits: func(name string) fuzz.Limits {
 				r := rule(name)
 				return fuzz.Limits{Cases: r.Cases, MaxCalls: r.MaxCalls, Skip: r.Skip}
 			},
 		},
+	}
+	if t.IsModule() {
+		out.module = p.moduleName(resolved.Source, resolved.Object)
 	}
 	if p.flags.AllowWrites {
 		out.options.AllowWrites = []string{"*"}

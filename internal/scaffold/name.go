@@ -36,7 +36,7 @@ var launchers = []launcher{
 
 const (
 	fallbackName = "server"
-	extensions   = ".js .mjs .cjs .ts .mts .cts .py .pyz .go .rb .php .sh .jar .dll .csproj .exe .cmd .bat .ps1 .git .tgz"
+	extensions   = ".js .mjs .cjs .ts .mts .cts .tsx .py .pyz .go .rb .php .sh .jar .dll .csproj .exe .cmd .bat .ps1 .git .tgz"
 )
 
 // TargetName names the server that command starts. Finding ids include the

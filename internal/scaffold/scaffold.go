@@ -1,5 +1,5 @@
-// Package scaffold writes a project's first agentkit.yaml, from a command or
-// from the MCP servers that the project's editors already know.
+// Package scaffold writes a project's first agentkit.yaml, from a command, or from
+// its tool files and the MCP servers that its editors already know.
 package scaffold
 
 import (
@@ -17,8 +17,10 @@ import (
 type server struct {
 	name    string
 	command []string
-	env     map[string]string
-	dir     string
+	// Without a command, key is python, node or openapi, and source its value.
+	key, source string
+	env         map[string]string
+	dir         string
 }
 
 // A draft is the config so far, and what the user should be told about it.
@@ -36,8 +38,8 @@ func (d *draft) notef(format string, args ...any) {
 }
 
 // Config returns an agentkit.yaml for the project in dir: for command if there
-// is one, or else for the servers in the project's mcp.json files. The notes say
-// what was skipped and which variables to set. No secret is copied.
+// is one, or else for its tool files and the servers in its mcp.json files. The
+// notes say what was skipped and which variables to set. No secret is copied.
 func Config(dir string, command []string) (yaml []byte, notes []string, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, nil, err
@@ -50,9 +52,11 @@ func Config(dir string, command []string) (yaml []byte, notes []string, err erro
 		d.add(server{name: TargetName(command), command: command})
 	} else if err := d.readClientFiles(); err != nil {
 		return nil, nil, err
+	} else {
+		d.readModules()
 	}
 	if len(d.servers) == 0 {
-		lines := append([]string{fmt.Sprintf("found no MCP server on stdio in %s; "+
+		lines := append([]string{fmt.Sprintf("found no file with tools, and no MCP server on stdio in %s; "+
 			"name yours with `agentkit init -- COMMAND`, such as `agentkit init -- node server.js`",
 			strings.Join(clientFiles, ", "))}, d.notes...)
 		return nil, nil, errors.New(strings.Join(lines, "\n  "))
@@ -67,7 +71,7 @@ func Config(dir string, command []string) (yaml []byte, notes []string, err erro
 func (d *draft) add(s server) {
 	for _, known := range d.servers {
 		// Each client has its own way to supply a secret, so under one name the values may differ.
-		if slices.Equal(known.command, s.command) && known.dir == s.dir && (known.name == s.name || maps.Equal(known.env, s.env)) {
+		if slices.Equal(known.command, s.command) && known.source == s.source && known.dir == s.dir && (known.name == s.name || maps.Equal(known.env, s.env)) {
 			return
 		}
 	}
@@ -89,6 +93,11 @@ targets:
     # them, so first point the server at "${scratch}", a fresh folder each start.
     # allow_writes: true
 `
+	moduleHint = `    # Fuzzing really runs the tools, in a fresh folder and with no network beyond
+    # loopback. Say which may be called, with one of these:
+    # read_only: ["get_*", "search_*"]
+    # allow_writes: true
+`
 	examplesHint = `    # Arguments that succeed, for a tool that needs real ids:
     # examples:
     #   get_order: [{order_id: A-100}]
@@ -106,7 +115,11 @@ func (d *draft) render() []byte {
 		for j, word := range s.command {
 			words[j] = quote(word)
 		}
-		out = fmt.Appendf(out, "  %s:\n    command: [%s]\n", quote(s.name), strings.Join(words, ", "))
+		key, value := s.key, quote(strings.ReplaceAll(s.source, "${", "$${"))
+		if key == "" {
+			key, value = "command", "["+strings.Join(words, ", ")+"]"
+		}
+		out = fmt.Appendf(out, "  %s:\n    %s: %s\n", quote(s.name), key, value)
 		if s.dir != "" {
 			out = fmt.Appendf(out, "    dir: %s\n", quote(s.dir))
 		}
@@ -116,9 +129,12 @@ func (d *draft) render() []byte {
 		for _, name := range slices.Sorted(maps.Keys(s.env)) {
 			out = fmt.Appendf(out, "      %s: %s\n", quote(name), quote(s.env[name]))
 		}
-		if i == 0 {
+		switch {
+		case i == 0 && (s.key == "python" || s.key == "node"):
+			out = append(out, moduleHint+examplesHint...)
+		case i == 0:
 			out = append(out, writesHint+examplesHint...)
-		} else {
+		default:
 			out = append(out, "    # allow_writes: true\n"...)
 		}
 	}
