@@ -1,0 +1,1 @@
+"""Loads the tools of a Python module, and calls them for agentkit."""

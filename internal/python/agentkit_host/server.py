@@ -1,0 +1,122 @@
+"""Answers agentkit's requests, one JSON-RPC message a line."""
+
+from __future__ import annotations
+
+import atexit
+import faulthandler
+import io
+import json
+import os
+import re
+import sys
+from typing import Any, NoReturn
+
+from . import discover, limits, loader, network
+from .calls import Caller
+from .jsonable import jsonable
+
+
+class Channel:
+    """The pipes to agentkit, moved out of the way: the user's code reads nothing from stdin and prints to stderr."""
+
+    def __init__(self) -> None:
+        self.requests = os.fdopen(os.dup(0), "rb", 1 << 16)
+        self.answers = os.fdopen(os.dup(1), "wb")
+        self.id = 0
+        self.pid = os.getpid()
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+
+    def read(self) -> tuple[str, Any]:
+        while line := self.requests.readline():
+            try:
+                request = decode(line.decode("utf-8", "replace"))
+            except (ValueError, RecursionError) as error:  # no framework would get past this either
+                self.id = int(re.findall(rb"\d+", line[len('{"jsonrpc":"2.0"') : 64])[0])
+                self.write({"text": f"the arguments cannot be read: {error}", "error": True})
+            else:
+                self.id = request["id"]
+                return request["method"], request["params"]
+        self.leave()
+
+    def write(self, value: object, member: str = "result") -> None:
+        if os.getpid() != self.pid:  # a tool forked, and its child returned
+            os._exit(0)
+        self.answers.write(f'{{"jsonrpc":"2.0","id":{self.id},"{member}":{encode(value)}}}\n'.encode())
+        self.answers.flush()
+
+    def leave(self) -> NoReturn:
+        """Ends the process without waiting for the user's threads."""
+        atexit._run_exitfuncs()
+        limits.leave(0)
+
+
+decode = json.JSONDecoder().decode
+encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Terminal(io.StringIO):
+    """What pdb reads and writes. Each line that it asks for is one debug request."""
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__()
+        self.channel = channel
+
+    def send(self, done: bool) -> None:
+        self.channel.write({"output": self.getvalue(), "done": done})
+        self.seek(0)
+        self.truncate()
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        self.send(False)
+        return f"{self.channel.read()[1].get('input') or ''}\n"
+
+
+def debug(channel: Channel, caller: Caller) -> None:
+    terminal = Terminal(channel)
+    if caller.last is None:
+        terminal.write("The call raised no exception, so there is nothing to debug.\n")
+    else:
+        import pdb
+
+        debugger = pdb.Pdb(stdin=terminal, stdout=terminal, nosigint=True, readrc=False)
+        debugger.reset()
+        stdout, sys.stdout = sys.stdout, terminal
+        try:
+            debugger.interaction(None, caller.last)
+        finally:
+            sys.stdout = stdout
+    terminal.send(True)
+
+
+def load(channel: Channel) -> Caller:
+    settings = channel.read()[1]
+    guard = network.install(settings["allow_hosts"])
+    try:
+        module = loader.load(settings)
+        tools = discover.tools_in(module, settings["name"])
+        caller = Caller(tools, module, guard, settings["debug"])
+        os.chdir(settings["call_dir"] or ".")
+    except BaseException as error:
+        channel.write({"code": 1, "message": loader.explain(error, settings["source"], guard.blocked)}, "error")
+        channel.leave()
+    limits.cap_memory()
+    listed = ("name", "description", "input_schema", "output_schema", "read_only", "uncallable")
+    channel.write({"tools": [{key: jsonable(getattr(tool, key)) for key in listed} for tool in tools]})
+    return caller
+
+
+def main() -> NoReturn:
+    channel = Channel()
+    faulthandler.enable(2)
+    limits.trace_exits()
+    caller = load(channel)
+    while True:
+        method, params = channel.read()
+        if method == "call":
+            channel.write(caller.call(params["tool"], params.get("arguments", {})))
+        elif method == "idle":
+            channel.write(caller.idle())
+        else:
+            debug(channel, caller)
