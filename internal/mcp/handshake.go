@@ -5,28 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/pipe"
 	"github.com/agentkit/agentkit/tool"
 )
 
 const (
-	stateless  = "2026-07-28"
-	clientInfo = `{"name":"agentkit","version":"1"}`
-	// Older servers answer with their own revision, and calls look the same in all.
-	initialize    = `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":` + clientInfo + `}`
-	statelessMeta = `"io.modelcontextprotocol/protocolVersion":"` + stateless + `",` +
-		`"io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/clientInfo":` + clientInfo
-
 	// shortSilence is how long server/discover has before initialize is sent too.
 	shortSilence = 2 * time.Second
-	maxTools     = 10_000
 	maxStartLog  = 64 << 20
 )
 
@@ -44,7 +32,7 @@ type handshake struct {
 func (h *handshake) open(ctx context.Context, legacy bool) error {
 	var discover <-chan pipe.Reply
 	if !legacy {
-		discover = h.conn.Request("server/discover", []byte(`{"_meta":{`+statelessMeta+`}}`))
+		discover = h.conn.Request("server/discover", []byte(discovery))
 		if h.discovered(pipe.Await(ctx, discover, min(shortSilence, h.limit/2))) {
 			return nil
 		}
@@ -75,14 +63,7 @@ func (h *handshake) open(ctx context.Context, legacy bool) error {
 
 func (h *handshake) discovered(r pipe.Reply) bool {
 	h.noise = cmp.Or(h.noise, r.Noise)
-	var result struct {
-		Versions []string `json:"supportedVersions"`
-	}
-	if pipe.Unmarshal(r.Result, &result) != nil || !slices.Contains(result.Versions, stateless) {
-		return false
-	}
-	h.meta = statelessMeta
-	return true
+	return h.adopt(r)
 }
 
 // await waits until the deadline, unless stderr floods or giveUp says so.
@@ -110,65 +91,16 @@ func (h *handshake) failure(r pipe.Reply, method string) error {
 			method, h.limit, wrote)
 	case r.Status != tool.OK:
 		return fmt.Errorf("the server %s before it answered %s; run the command by hand to see why", r.Problem, method)
-	case r.Error != nil:
-		return fmt.Errorf("the server refused %s: %.500s", method, readError(r.Error).Text)
 	}
-	return fmt.Errorf("the server's answer to %s is not valid MCP: %s", method, cmp.Or(r.Problem, fmt.Sprintf("%.200s", r.Result)))
-}
-
-type listedTool struct {
-	Name         string         `json:"name"`
-	Description  any            `json:"description"`
-	InputSchema  jsontext.Value `json:"inputSchema"`
-	OutputSchema jsontext.Value `json:"outputSchema"`
-	Annotations  any            `json:"annotations"`
-	Execution    any            `json:"execution"`
-}
-
-func (l listedTool) tool() tool.Tool {
-	t := tool.Tool{Name: l.Name, InputSchema: []byte(l.InputSchema)}
-	t.Description, _ = l.Description.(string)
-	if l.OutputSchema.Kind() != 'n' {
-		t.OutputSchema = []byte(l.OutputSchema)
-	}
-	hint, _ := jsonval.Get(l.Annotations, jsonval.Path{"readOnlyHint"})
-	t.ReadOnly = hint == true
-	if tasks, _ := jsonval.Get(l.Execution, jsonval.Path{"taskSupport"}); tasks == "required" {
-		t.Uncallable = "it runs only as an MCP task"
-	}
-	return t
+	return refused(r, method)
 }
 
 func (h *handshake) listTools(ctx context.Context) error {
-	named, cursors := map[string]bool{}, map[string]bool{}
-	for params := "{"; ; {
-		r := h.await(ctx, h.conn.Request("tools/list", h.params([]byte(params))), nil)
-		var page struct {
-			Tools []listedTool `json:"tools"`
-			Next  *string      `json:"nextCursor"`
+	return h.list(func(params []byte) (pipe.Reply, error) {
+		r := h.await(ctx, h.conn.Request("tools/list", params), nil)
+		if r.Status != tool.OK {
+			return r, h.failure(r, "tools/list")
 		}
-		if pipe.Unmarshal(r.Result, &page) != nil {
-			return h.failure(r, "tools/list")
-		}
-		for _, listed := range page.Tools {
-			if !named[listed.Name] {
-				named[listed.Name] = true
-				h.tools = append(h.tools, listed.tool())
-			}
-		}
-		// An empty cursor is a real one. A server that means "no more" by it
-		// sends it again, which ends the list.
-		if page.Next == nil || cursors[*page.Next] {
-			break
-		}
-		if len(h.tools) > maxTools || len(cursors) > maxTools {
-			return fmt.Errorf("tools/list goes on past %d tools or pages; check the server's nextCursor", maxTools)
-		}
-		cursors[*page.Next] = true
-		params = `{"cursor":` + string(jsonval.Encode(*page.Next))
-	}
-	if len(h.tools) == 0 {
-		return errors.New("the server lists no tools; check that it registers them before it connects")
-	}
-	return nil
+		return r, nil
+	})
 }

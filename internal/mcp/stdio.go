@@ -6,13 +6,10 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/pipe"
 	"github.com/agentkit/agentkit/internal/probe"
 	"github.com/agentkit/agentkit/internal/proc"
@@ -26,10 +23,6 @@ type Stdio struct {
 
 	legacy atomic.Bool // it is known to need initialize, so later starts skip the question
 }
-
-// quiet keeps Python servers from buffering their prints, calling home, and
-// drawing or wrapping tracebacks, which is slow and cannot be parsed.
-var quiet = []string{"PYTHONUNBUFFERED=1", "FASTMCP_CHECK_FOR_UPDATES=off", "FASTMCP_ENABLE_RICH_LOGGING=false", "COLUMNS=400"}
 
 // Start runs the server and lists its tools.
 func (t *Stdio) Start(ctx context.Context) (tool.Session, error) { return t.connect(ctx, t.Spec) }
@@ -45,7 +38,7 @@ func (t *Stdio) StartProbed(ctx context.Context) (tool.Session, error) {
 }
 
 func (t *Stdio) connect(ctx context.Context, spec proc.Spec) (tool.Session, error) {
-	spec.Env = slices.Concat(quiet, spec.Env)
+	spec.Env = slices.Concat(proc.Quiet, spec.Env)
 	legacy := t.legacy.Load()
 	s, err := t.start(ctx, spec, legacy)
 	if !legacy && errors.Is(err, errDiscoverFatal) {
@@ -76,40 +69,22 @@ func (t *Stdio) start(ctx context.Context, spec proc.Spec, legacy bool) (*sessio
 }
 
 type session struct {
+	dialogue
 	conn  *pipe.Conn
-	meta  string // the members of _meta, for the stateless revision
-	tools []tool.Tool
 	noise string // written before the first call
 }
 
-func (s *session) Tools() []tool.Tool { return s.tools }
-func (s *session) Scratch() string    { return s.conn.Scratch }
-func (s *session) Close() error       { return s.conn.Stop() }
+func (s *session) Scratch() string { return s.conn.Scratch }
+func (s *session) Close() error    { return s.conn.Stop() }
 
 func (s *session) Stderr() string {
 	s.conn.Stderr.Sync()
 	return probe.Strip(s.conn.Stderr.Since(0))
 }
 
-// params closes an object whose other members have been written.
-func (s *session) params(open []byte) []byte {
-	if s.meta != "" {
-		if len(open) > 1 {
-			open = append(open, ',')
-		}
-		open = append(append(append(open, `"_meta":{`...), s.meta...), '}')
-	}
-	return append(open, '}')
-}
-
 func (s *session) Send(_ context.Context, call tool.Call) tool.Wait {
-	params := make([]byte, 0, len(call.Arguments)+len(s.meta)+128)
-	params = append(append(params, `{"name":`...), jsonval.Encode(call.Tool)...)
-	if call.Arguments != nil {
-		params = append(append(params, `,"arguments":`...), call.Arguments...)
-	}
 	logged := s.conn.Stderr.Len()
-	reply := s.conn.Request("tools/call", s.params(params))
+	reply := s.conn.Request("tools/call", s.call(call))
 	return func(ctx context.Context, timeout time.Duration) tool.Result {
 		return s.withLog(readResult(pipe.Await(ctx, reply, timeout)), logged)
 	}
@@ -118,8 +93,7 @@ func (s *session) Send(_ context.Context, call tool.Call) tool.Wait {
 // Carry sends arguments in a request that reaches no tool. If that goes wrong
 // too, the fault lies in the SDK.
 func (s *session) Carry(_ context.Context, arguments []byte) tool.Wait {
-	meta := strings.TrimSuffix(fmt.Sprintf(`"agentkit/control":%s,%s`, arguments, s.meta), ",")
-	reply := s.conn.Request("tools/list", []byte(`{"_meta":{`+meta+`}}`))
+	reply := s.conn.Request("tools/list", s.control(arguments))
 	return func(ctx context.Context, timeout time.Duration) tool.Result {
 		return tool.Result{Status: pipe.Await(ctx, reply, timeout).Status}
 	}

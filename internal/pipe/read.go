@@ -27,7 +27,8 @@ func Unmarshal(data []byte, v any) error {
 	return json.Unmarshal(data, v, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-type message struct {
+// A Message is a JSON-RPC request, notification or response.
+type Message struct {
 	Version string         `json:"jsonrpc"`
 	ID      jsontext.Value `json:"id"`
 	Method  string         `json:"method"`
@@ -86,7 +87,7 @@ func (c *Conn) dispatch(line []byte) bool {
 var errStray = errors.New("not a JSON-RPC message")
 
 func (c *Conn) deliver(line []byte) error {
-	var m message
+	var m Message
 	if line[0] != '{' {
 		return errStray
 	}
@@ -110,17 +111,21 @@ func (c *Conn) deliver(line []byte) error {
 }
 
 // serve answers a request from the child, so that it does not wait for ever.
-func (c *Conn) serve(m message) {
+func (c *Conn) serve(m Message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.out) > MaxMessage {
 		return // it asks without reading the answers
 	}
+	c.queue(m.Answer(), nil)
+}
+
+// Answer returns the members of our response to a request, besides "jsonrpc".
+func (m Message) Answer() string {
 	if m.Method == "ping" {
-		c.queue(`"result":{},"id":`, m.ID)
-	} else {
-		c.queue(`"error":{"code":-32601,"message":"agentkit does not offer this method"},"id":`, m.ID)
+		return `"result":{},"id":` + string(m.ID)
 	}
+	return `"error":{"code":-32601,"message":"agentkit does not offer this method"},"id":` + string(m.ID)
 }
 
 func (c *Conn) oldest() int64 {

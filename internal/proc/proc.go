@@ -20,12 +20,19 @@ const Placeholder = "${scratch}"
 // scratchVar tells the child its scratch folder, and marks its descendants.
 const scratchVar = "AGENTKIT_SCRATCH"
 
+// Quiet keeps Python servers from buffering their prints, calling home, and
+// drawing or wrapping tracebacks, which is slow and cannot be parsed.
+var Quiet = []string{"PYTHONUNBUFFERED=1", "FASTMCP_CHECK_FOR_UPDATES=off", "FASTMCP_ENABLE_RICH_LOGGING=false", "COLUMNS=400"}
+
 // A Spec says what to run. Command, Env and Dir may hold [Placeholder].
 type Spec struct {
 	Command  []string
 	Env      []string // KEY=VALUE, on top of our own environment
 	Dir      string
 	Fixtures string // a folder to copy into the scratch folder
+
+	// LogStdout sends stdout to the log too, for a child that speaks no protocol there.
+	LogStdout bool
 
 	// Install, if not nil, puts files of our own in a new folder beside the scratch
 	// folder, and returns more variables for the child.
@@ -97,6 +104,9 @@ func Start(spec Spec) (_ *Process, err error) {
 		return nil, err
 	}
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, p.Stderr.w
+	if spec.LogStdout {
+		p.cmd.Stdout = p.Stderr.w
+	}
 
 	if p.group, err = startGroup(p.cmd); err != nil {
 		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
