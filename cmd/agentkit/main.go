@@ -58,6 +58,6 @@ Exit codes: 0 passed, 1 the gate failed, 2 agentkit could not do its job.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help` (a server's own flags go after --)", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand(), traceCommand(), snapshotCommand(), goldenCommand())
+	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand(), recordCommand(), traceCommand(), snapshotCommand(), goldenCommand())
 	return root
 }

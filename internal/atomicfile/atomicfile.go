@@ -84,3 +84,6 @@ func rename(from, to string) error {
 		time.Sleep(wait)
 	}
 }
+
+// IgnoreInGit makes a folder that git leaves alone.
+func IgnoreInGit(dir string) error { return Write(filepath.Join(dir, ".gitignore"), []byte("*\n")) }

@@ -61,7 +61,7 @@ func writeFailure(f *replay.Failure, path string, secrets *redact.Redactor) erro
 			f.Calls[i].Gave[j].Value = concealJSON(given.Value, secrets)
 		}
 	}
-	if err := errors.Join(atomicfile.Write(filepath.Join(filepath.Dir(path), ".gitignore"), []byte("*\n")), f.Write(path)); err != nil {
+	if err := errors.Join(atomicfile.IgnoreInGit(filepath.Dir(path)), f.Write(path)); err != nil {
 		return fmt.Errorf("cannot save a failure: %w", err)
 	}
 	return nil

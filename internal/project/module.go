@@ -55,6 +55,13 @@ func (p *Project) owns(file string) bool {
 	return err == nil && filepath.IsLocal(rel) && !slices.ContainsFunc(strings.Split(filepath.ToSlash(rel), "/"), scaffold.NotOwnCode)
 }
 
+// loads reports whether a target is the module, as a failure file names it.
+func loads(t *config.Target, module string) bool {
+	configured, _ := config.SplitObject(t.Python + t.Node)
+	source, _ := config.SplitObject(module)
+	return path.Clean(configured) == source || strings.ReplaceAll(configured, ".", "/")+".py" == strings.TrimPrefix(source, "src/")
+}
+
 // moduleTarget returns the target for the module that a failure names: the
 // configured one, with its fakes and settings, if there is one.
 func (p *Project) moduleTarget(f *replay.Failure) (*config.Target, error) {
@@ -62,9 +69,8 @@ func (p *Project) moduleTarget(f *replay.Failure) (*config.Target, error) {
 	if own == "" {
 		return nil, fmt.Errorf("its module %q is not in this project (%s); run this from the project's folder, or name the module with --target", f.Module, p.config.Dir)
 	}
-	source, _ := config.SplitObject(own)
 	for _, t := range p.config.Targets {
-		if configured, _ := config.SplitObject(t.Python + t.Node); path.Clean(configured) == source {
+		if loads(t, own) {
 			return t, nil
 		}
 	}

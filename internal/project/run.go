@@ -41,7 +41,7 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 	var recorded examples
 	var err error
 	if stages.Record {
-		err = p.record(ctx)
+		err = p.makeRuns(ctx)
 	}
 	switch {
 	case err != nil:

@@ -75,8 +75,8 @@ func (p *Project) Runs(ctx context.Context, warn func(string)) iter.Seq2[*trace.
 	}
 }
 
-// record runs the command that makes fresh runs.
-func (p *Project) record(ctx context.Context) error {
+// makeRuns runs the command that makes fresh runs.
+func (p *Project) makeRuns(ctx context.Context) error {
 	resolved, err := (&config.Target{Command: p.config.Traces.Command}).Resolve(p.config.Dir, os.LookupEnv)
 	if err == nil {
 		ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(p.config.Traces.Timeout, 30*time.Minute), errors.New("it took too long; raise traces.timeout"))

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/internal/project"
+	"github.com/agentkit/agentkit/internal/record"
+)
+
+func recordCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "record [flags] -- COMMAND…",
+		Short: "Run a Python or Node agent, and write its tool calls as a trace",
+		Long: `Run a Python or Node agent as it is, and write its tool calls as a trace, and each crash as a failure file.
+The agent runs for real: nothing is blocked. Exits 1 if the agent fails, and 2 if it called no tool.`,
+		Example: "  agentkit record -- python agent.py\n  agentkit record --tools tools.mjs -o runs/refund.jsonl -- node agent.mjs",
+	}
+	s, r := &settings{}, project.Recording{}
+	s.addConfigFlag(cmd)
+	cmd.Flags().StringVarP(&r.Out, "out", "o", "", "write the trace to this `file` (default .agentkit/runs/NAME.jsonl)")
+	cmd.Flags().StringVar(&r.Name, "run", "", "the run's `name` (default: the script's)")
+	cmd.Flags().StringArrayVar(&r.Modules, "tools", nil, "also record the plain functions or objects in this `file` (repeatable)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		own, command := splitAtDash(cmd, args)
+		if r.Command = command; len(own) > 0 || len(command) == 0 {
+			return errors.New("put the agent's command after --, as in: agentkit record -- python agent.py")
+		}
+		if r.Out == "-" {
+			return errors.New("the agent has stdout; give --out a file")
+		}
+		p, err := project.Open(s.Flags)
+		if err != nil {
+			return err
+		}
+		if err = p.Record(cmd.Context(), r, os.Stderr); errors.Is(err, record.ErrAgent) {
+			fmt.Fprintln(os.Stderr, "agentkit:", err)
+			return errGate
+		}
+		return err
+	}
+	return cmd
+}

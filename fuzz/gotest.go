@@ -1,0 +1,148 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/atomicfile"
+	"github.com/agentkit/agentkit/internal/host"
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/proc"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+const (
+	hostVar   = "AGENTKIT_HOST"   // names the call of Test that a child is to serve
+	replayVar = "AGENTKIT_REPLAY" // names a failure file to play instead of fuzzing
+)
+
+// TB is the part of [testing.TB] that [Test] uses.
+type TB interface {
+	Helper()
+	Name() string
+	Context() context.Context
+	Errorf(format string, args ...any)
+	Logf(format string, args ...any)
+}
+
+// Test fuzzes Go functions, and fails t for each error that it finds:
+//
+//	fuzz.Test(t, tool.Func("refund", shop.Refund), tool.Func("get_order", shop.GetOrder))
+//
+// The functions run in child processes, so that a hang or an exit is a finding too.
+// Each child runs the test again up to this call, which gives it fresh state, and
+// then moves to a scratch folder. Failure files go to .agentkit/failures, and those
+// in .agentkit/regressions are replayed first.
+func Test(t TB, functions ...tool.Function) {
+	t.Helper()
+	Options{}.Test(t, functions...)
+}
+
+// Test is [Test] with options. Passing a function allows it to write.
+func (o Options) Test(t TB, functions ...tool.Function) {
+	t.Helper()
+	key := t.Name()
+	for _, f := range functions {
+		key += " " + f.Name
+	}
+	if wanted := os.Getenv(hostVar); wanted == key {
+		if err := host.Serve(functions); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+		}
+		os.Exit(0)
+	} else if wanted != "" {
+		return
+	}
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	rig := &replay.Rig{Name: t.Name(), Target: testBinary{pattern, key}}
+	found, err := o.testRun(t.Context(), rig)
+	if err != nil {
+		t.Errorf("agentkit: %v", err)
+	}
+	found.Conclude()
+	for _, f := range found.Findings {
+		if failure := found.Failures[f.ID]; failure != nil {
+			path := ".agentkit/failures/" + failure.FileName()
+			if err := cmp.Or(atomicfile.IgnoreInGit(filepath.Dir(path)), failure.Write(path)); err != nil {
+				t.Errorf("agentkit: %v", err)
+			}
+			f.Replay = replayVar + "=" + inert.Command(path, "go", "test", "-run", pattern)
+		}
+		text := inert.Line(fmt.Sprintf("%s: %s [%s]", f.Tool, f.Message, f.Check))
+		for _, d := range f.Details() {
+			text += fmt.Sprintf("\n%-7s %s", d.Label, inert.Line(d.Text))
+		}
+		if f.Severity == report.Error {
+			t.Errorf("%s", text)
+		} else {
+			t.Logf("warning: %s", text)
+		}
+	}
+	for _, advice := range found.Advice {
+		t.Logf("%s", inert.Line(advice))
+	}
+}
+
+func (o Options) testRun(ctx context.Context, rig *replay.Rig) (*Report, error) {
+	if path := os.Getenv(replayVar); path != "" {
+		f, err := replay.Read(path)
+		if err != nil {
+			return &Report{}, err
+		}
+		state, take, err := rig.Again(ctx, f, func(tools []tool.Tool) error { return o.Vet(f, tools) })
+		found := &Report{}
+		if f.Verdict = take.Fault; err == nil && state != replay.Fixed {
+			found.Findings = append(found.Findings, f.Finding())
+		}
+		return found, err
+	}
+	kept, _ := filepath.Glob(".agentkit/regressions/*.json")
+	for _, path := range kept {
+		if f, err := replay.Read(path); err != nil {
+			return &Report{}, err
+		} else if f.Target == rig.Name {
+			o.Kept = append(o.Kept, f)
+		}
+	}
+	o.Seed, o.Jobs = cmp.Or(o.Seed, 1), cmp.Or(o.Jobs, min(runtime.GOMAXPROCS(0), 8))
+	o.AllowWrites, o.Isolated, o.WorkDir = []string{"*"}, true, proc.Placeholder
+	found, err := Run(ctx, rig, o)
+	for _, t := range found.Tools {
+		if t.Succeeded > 0 {
+			return found, err
+		}
+	}
+	return found, cmp.Or(err, fmt.Errorf("no call to any function succeeded (%s); give arguments that do in Options.Examples", found.Summary()))
+}
+
+// A testBinary is the running test as a target.
+type testBinary struct{ pattern, key string }
+
+func (b testBinary) Start(ctx context.Context) (tool.Session, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	module := host.Module{Settings: host.Settings{Source: "the test", CallDir: proc.Placeholder}, StartTimeout: time.Minute}
+	session, err := module.Start(ctx, proc.Spec{
+		Command: []string{self, "-test.run", b.pattern},
+		Env:     []string{hostVar + "=" + b.key},
+		// A child never gets to its test's clean-up, so its temporary files go with its scratch folder.
+		Install: func(dir string, _ []string) ([]string, error) {
+			return []string{"TMPDIR=" + dir, "TMP=" + dir, "GOTMPDIR=" + dir}, os.Mkdir(dir, 0o700)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return session, nil
+}

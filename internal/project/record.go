@@ -1,0 +1,137 @@
+package project
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/agentkit/agentkit/internal/atomicfile"
+	"github.com/agentkit/agentkit/internal/config"
+	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/record"
+	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/internal/scaffold"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+	"github.com/agentkit/agentkit/trace"
+)
+
+const (
+	runsDir = ".agentkit/runs"
+	// maxLeadUp is how many earlier calls a recorded crash keeps, for the state it may need.
+	maxLeadUp = 20
+)
+
+// A Recording says what to record, and where to.
+type Recording struct {
+	Command []string
+	Modules []string // files whose plain functions are tools
+	Name    string   // of the run; by default the script's
+	Out     string
+}
+
+// Record runs an agent, writes its tool calls as a trace and its crashes as failure
+// files, and tells w of them. An error that is [record.ErrAgent] leaves both written.
+func (p *Project) Record(ctx context.Context, r Recording, w io.Writer) error {
+	var modules []string
+	for _, module := range r.Modules {
+		path, _ := filepath.Abs(module)
+		if modules = append(modules, path); !isFile(path) {
+			return fmt.Errorf("--tools names %s, which is no file; check the path", module)
+		}
+	}
+	for _, t := range p.config.Targets {
+		if resolved, err := t.Resolve(p.config.Dir, os.LookupEnv); err == nil && t.IsModule() && filepath.IsAbs(resolved.Source) {
+			modules = append(modules, resolved.Source)
+		}
+	}
+	calls, failed := record.Run(ctx, r.Command, modules)
+	if failed != nil && !errors.Is(failed, record.ErrAgent) {
+		return failed
+	}
+	if len(calls) == 0 && failed != nil {
+		return fmt.Errorf("%v before it called a tool, so nothing was written", failed.Error())
+	}
+	if len(calls) == 0 {
+		return errors.New("no tool call was seen, so nothing was written; if the tools are plain functions or objects, name their file with --tools")
+	}
+
+	secrets := p.secrets()
+	hide := func(raw []byte) []byte {
+		if v, err := jsonval.Decode(raw); err == nil {
+			return jsonval.Encode(secrets.Value(redact.ByName(v)))
+		}
+		return raw
+	}
+	for i := range calls {
+		calls[i].Arguments, calls[i].Result = hide(calls[i].Arguments), hide(calls[i].Result)
+	}
+	name := cmp.Or(r.Name, scaffold.TargetName(r.Command))
+	out := cmp.Or(r.Out, p.inProject(filepath.Join(runsDir, scaffold.TargetName([]string{name})+".jsonl")))
+	runs := record.Runs(calls, name)
+	var text bytes.Buffer
+	for _, run := range runs {
+		if err := trace.Write(&text, run); err != nil {
+			return err
+		}
+	}
+	if err := atomicfile.Write(out, text.Bytes()); err != nil {
+		return err
+	}
+	if r.Out == "" { // unlike their snapshots, runs hold real values
+		if err := atomicfile.IgnoreInGit(filepath.Dir(out)); err != nil {
+			return err
+		}
+	}
+	for _, f := range p.crashes(calls) {
+		path := filepath.Join(p.config.Dir, failuresDir, f.FileName())
+		if err := writeFailure(f, path, secrets); err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "✗ %s\n    at       %s\n    replay   %s\n", inert.Line(f.Tool+"  "+f.Message), inert.Line(f.Location), inert.Line(p.commandLine("replay", relative(path))))
+	}
+	fmt.Fprintf(w, "Recorded %s in %s. Next: %s\n", inert.Count(len(calls), "call"), inert.Count(len(runs), "run"), inert.Line(inert.Command("agentkit", "snapshot", out)))
+	return failed
+}
+
+// crashes returns a failure for each cause of the bugs among the calls.
+func (p *Project) crashes(calls []record.Call) (failures []*replay.Failure) {
+	for i, c := range calls {
+		if c.Thrown == nil {
+			continue
+		}
+		d, check := crash.Explain(c.Thrown), report.Exception
+		if d.Class == "SystemExit" {
+			check = report.Exit
+		} else if d.Kind != crash.Bug {
+			continue
+		}
+		source := cmp.Or(c.Source, d.File)
+		f := &replay.Failure{Target: scaffold.TargetName([]string{source}), Module: p.moduleName(source, "")}
+		if k := slices.IndexFunc(p.config.Targets, func(t *config.Target) bool { return loads(t, f.Module) }); k >= 0 {
+			f.Target = p.config.Targets[k].Name
+		}
+		f.Verdict = replay.Verdict{Tool: c.Tool, Check: check, Message: d.Headline(), Cause: d.Cause(c.Arguments), Location: d.Location()}
+		f.ID = report.ID(f.Target, f.Tool, f.Check, f.Cause)
+		if slices.ContainsFunc(failures, func(known *replay.Failure) bool { return known.ID == f.ID }) {
+			continue
+		}
+		for k, earlier := range calls[:i+1] {
+			if k == i || earlier.Run == c.Run && earlier.Source == c.Source && earlier.Outcome == trace.OK && !earlier.Ended.After(c.Started) {
+				f.Calls = append(f.Calls, replay.Step{Call: tool.Call{Tool: earlier.Tool, Arguments: earlier.Arguments}})
+			}
+		}
+		f.Calls = f.Calls[max(0, len(f.Calls)-1-maxLeadUp):]
+		failures = append(failures, f)
+	}
+	return failures
+}
