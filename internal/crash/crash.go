@@ -94,6 +94,9 @@ func Last(stderr string) (d Diagnosis, ok bool) {
 	if t, found := nodeCrash(stderr); found {
 		return t.Diagnosis, true
 	}
+	if d, found := pythonFatal(stderr); found {
+		return d, true
+	}
 	if thrown := tracebacks(stderr); len(thrown) > 0 {
 		if t := thrown[len(thrown)-1]; t.uncaught && !t.InSDK {
 			return t.Diagnosis, true

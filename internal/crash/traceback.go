@@ -15,6 +15,8 @@ var (
 	pySDK      = regexp.MustCompile(`/(?:mcp/(?:server|shared)|fastmcp|anyio|pydantic|pydantic_core)/`)
 	pyStandard = regexp.MustCompile(`^<frozen |/(?:lib/python3[\d.t]*|Lib)/`)
 	pyPackage  = regexp.MustCompile(`/(?:site|dist)-packages/[^/]+`)
+
+	pyFatalFrame = regexp.MustCompile(`File "(.+)", line (\d+) in `)
 )
 
 type frame struct {
@@ -53,6 +55,31 @@ func tracebacks(log string) []exception {
 		}
 	}
 	return thrown
+}
+
+// pythonFatal reads what faulthandler prints as a process dies: the stack of each
+// thread, innermost frame first.
+func pythonFatal(log string) (Diagnosis, bool) {
+	const head = "Fatal Python error: "
+	at := strings.LastIndex(log, head)
+	if at < 0 {
+		return Diagnosis{}, false
+	}
+	message, stacks, _ := strings.Cut(log[at+len(head):], "\n")
+	if _, current, found := strings.Cut(stacks, "Current thread "); found {
+		stacks = current
+	}
+	stack, _, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(stacks, "\r", "")), "\n\n")
+	d := Diagnosis{Message: strings.TrimSpace(message)}
+	for _, m := range pyFatalFrame.FindAllStringSubmatch(stack, -1) {
+		file := strings.ReplaceAll(m[1], `\`, "/")
+		if !pyStandard.MatchString(file) && !pyPackage.MatchString(file) && !strings.Contains(file, "/agentkit_host/") && file[0] != '<' {
+			d.File = m[1]
+			d.Line, _ = strconv.Atoi(m[2])
+			break
+		}
+	}
+	return d, true
 }
 
 // blame finds the last line of the tool's own code. That code is the project, or

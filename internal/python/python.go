@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/agentkit/agentkit/internal/host"
 	"github.com/agentkit/agentkit/internal/proc"
@@ -18,33 +19,63 @@ import (
 //go:embed all:agentkit_host
 var files embed.FS
 
-// A Target runs a module in the project's own interpreter.
+// A Target runs a module in the project's own interpreter. Close it after use.
 type Target struct {
 	host.Module
+
+	mu    sync.Mutex
+	tried bool // to start a fork server
+	forks *forkServer
 }
 
 // defaults come before the config's variables. A fixed hash seed gives a set the
 // same order in every run.
-var defaults = []string{
-	"PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONIOENCODING=utf-8:backslashreplace",
-	"FASTMCP_CHECK_FOR_UPDATES=off", "FASTMCP_ENABLE_RICH_LOGGING=false",
-}
+var defaults = []string{"PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONIOENCODING=utf-8:backslashreplace"}
 
 // Start loads the module in a fresh process.
 func (t *Target) Start(ctx context.Context) (tool.Session, error) {
-	interpreter, err := t.interpreter()
+	spec, err := t.spec(ctx)
 	if err != nil {
 		return nil, err
 	}
-	spec := t.Spec
-	spec.Command = append(slices.Clone(interpreter), filepath.FromSlash(proc.Placeholder+"/../agentkit/agentkit_host/start.py"))
-	spec.Env = slices.Concat(defaults, spec.Env)
-	spec.Install = func(dir string, _ []string) ([]string, error) { return nil, unpack(dir) }
 	s, err := t.Module.Start(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+// spec says how to start one host: as a fork if that is possible, or else cold.
+func (t *Target) spec(ctx context.Context) (proc.Spec, error) {
+	spec := t.Spec
+	interpreter, err := t.interpreter()
+	if err != nil {
+		return spec, err
+	}
+	spec.Command = slices.Concat(interpreter, []string{filepath.FromSlash(proc.Placeholder + "/../agentkit/agentkit_host/start.py")})
+	spec.Env = slices.Concat(proc.Quiet, defaults, spec.Env)
+	spec.Install = func(dir string, _ []string) ([]string, error) { return nil, unpack(dir) }
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.tried {
+		t.tried, t.forks = true, t.startForks(ctx, spec)
+	}
+	if t.forks != nil && t.forks.alive() {
+		spec.Command, spec.Install = t.forks.client, nil
+	}
+	return spec, nil
+}
+
+// Close stops what the target's instances share.
+func (t *Target) Close() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	forks := t.forks
+	if t.tried, t.forks = false, nil; forks == nil {
+		return nil
+	}
+	return forks.conn.Stop()
 }
 
 // unpack writes the host's package into dir.
@@ -53,7 +84,7 @@ func unpack(dir string) error {
 		switch to := filepath.Join(dir, name); {
 		case err != nil:
 			return err
-		case entry.Name() == "__pycache__" || name != "." && entry.Name()[0] == '.' && entry.IsDir():
+		case entry.Name() == "__pycache__":
 			return fs.SkipDir
 		case entry.IsDir():
 			return os.MkdirAll(to, 0o700)

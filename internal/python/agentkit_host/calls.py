@@ -61,7 +61,7 @@ class Caller:
             answer = {"text": blame.message_of(error), "error": True}
         except BaseException as error:
             answer = {"text": f"{type(error).__name__}: {blame.message_of(error)}", "error": True}
-            # The first that passed through the user's code counts: a framework may have wrapped it.
+            # A framework may have wrapped the exception, so its cause is the last resort.
             raised[:0] = [cause for cause in (error.__cause__, error) if cause is not None]
         if raised:
             self.accuse(answer, own_file, arguments)
@@ -92,7 +92,7 @@ class Caller:
         asyncio.set_event_loop(loop)
         task = asyncio.ensure_future(awaitable, loop=loop)
         # A blocked call has nothing more to show, and its retries would look like a hang.
-        self.guard.on_block = lambda: loop.call_soon_threadsafe(loop.call_later, 0.02, task.cancel)
+        self.guard.on_block = lambda: loop.call_soon_threadsafe(lambda: loop.call_later(0.02, task.cancel))
         return loop.run_until_complete(task)
 
     def idle(self) -> bool:
@@ -101,7 +101,7 @@ class Caller:
         return all(thread in self.threads or thread.name.startswith(POOL_THREADS) for thread in threading.enumerate())
 
     def drain(self, loop: asyncio.AbstractEventLoop) -> None:
-        """Gives the tasks that calls left behind a moment to run. One that exits ends the process, as it would an agent."""
+        """Gives the tasks that calls left behind a moment to run. One that exits ends the process."""
         asyncio = sys.modules["asyncio"]
         codes = {task: getattr(task.get_coro(), "cr_code", None) for task in asyncio.all_tasks(loop)}
         if tasks := [task for task, code in codes.items() if code and blame.is_own(code.co_filename)]:

@@ -42,7 +42,7 @@ def is_function(value: Any) -> bool:
 
 
 def held(value: Any, plain: bool, depth: int = 0) -> list[Tool]:
-    """The tools in a value or a collection. Functions in a collection count with plain, or beside a framework's tools."""
+    """The tools in a value or a collection. Functions in one count with plain, or beside a framework's tools."""
     if value is None or type(value) in (str, int, float, bool, bytes) or isinstance(value, ModuleType):
         return []
     if (found := adapters.find(value)) is not None:

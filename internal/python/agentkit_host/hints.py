@@ -186,7 +186,11 @@ class Reader:
             return self.named(kind, lambda: self.record(kind))
         if kind is tuple and args and args[-1] is not ...:
             shapes = [self.read(arg, scope) for arg in args]
-            schema = {"type": "array", "prefixItems": [s for s, _ in shapes], "items": self.union(args, scope)[0]}
+            schema: Schema = {
+                "type": "array",
+                "prefixItems": [s for s, _ in shapes],
+                "items": self.union(args, scope)[0],
+            }
             return schema | {"minItems": len(args), "maxItems": len(args)}, lambda value: tuple(
                 convert(item) if convert else item
                 for (_, convert), item in zip(shapes, expect(list, value), strict=True)
@@ -203,9 +207,7 @@ class Reader:
         for base in kind.__mro__:
             name = f"{base.__module__.partition('.')[0]}.{base.__name__}"
             if name in STRINGS:
-                form, parse = STRINGS[name]
-                schema = {"type": "string", "format": form} if form else {"type": "string"}
-                return schema, lambda value: parse(kind, expect(str, value))
+                return written(kind, *STRINGS[name])
             if name == "decimal.Decimal":
                 return {"type": "number"}, lambda value: finite(kind(str(value)))
             if name == "datetime.timedelta":
@@ -319,6 +321,10 @@ def choice(members: tuple[Any, ...]) -> Schema:
     values = [jsonable(member) for member in members]
     kinds = {SCALARS.get(type(value)) for value in values}
     return {"type": kinds.pop(), "enum": values} if len(kinds) == 1 and None not in kinds else {"enum": values}
+
+
+def written(kind: type, form: str, parse: Callable[[Any, str], Any]) -> Shape:
+    return {"type": "string"} | ({"format": form} if form else {}), lambda value: parse(kind, expect(str, value))
 
 
 def finite(number: Any) -> Any:

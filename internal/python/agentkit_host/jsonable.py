@@ -14,7 +14,7 @@ ADDRESS = re.compile(r"<.* at 0x[0-9a-fA-F]+.*>", re.DOTALL)
 
 
 def jsonable(value: object, *, strict: bool = False) -> Any:
-    """The value in JSON's types. What has no such form becomes a description of it, or with strict raises Unsendable."""
+    """The value in JSON's types. What has no such form is described, or with strict raises Unsendable."""
     try:
         return convert(value, strict, set())
     except Unsendable:

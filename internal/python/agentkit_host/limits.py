@@ -12,7 +12,7 @@ leave = os._exit
 
 
 def cap_memory() -> None:
-    """Lets the calls allocate 2 GiB, or AGENTKIT_MEMORY_MB, on top of what the import took. Past that is MemoryError."""
+    """Lets calls allocate 2 GiB, or AGENTKIT_MEMORY_MB, on top of what the import took. Past that is MemoryError."""
     if sys.platform == "linux":
         import resource
 

@@ -65,7 +65,7 @@ def place(path: str) -> tuple[str, str]:
         while len(parts) + path.endswith("__init__.py") <= depth:
             root, name = os.path.split(root)
             parts.insert(0, name)
-    return root, ".".join(parts)
+    return root, ".".join(part.replace(".", "_") for part in parts)
 
 
 def add_paths(folders: list[str], home: str, top: str) -> None:

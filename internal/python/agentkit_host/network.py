@@ -117,7 +117,7 @@ class Guard:
 class Sleep:
     """Stands in for time.sleep. It is no function, so that like a built-in it does not bind to a class."""
 
-    real = time.sleep
+    real = staticmethod(time.sleep)
     __name__ = "sleep"
 
     def __call__(self, seconds: float, /) -> None:

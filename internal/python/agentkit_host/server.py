@@ -15,6 +15,8 @@ from . import discover, limits, loader, network
 from .calls import Caller
 from .jsonable import jsonable
 
+LISTED = ("name", "description", "input_schema", "output_schema", "read_only", "uncallable")
+
 
 class Channel:
     """The pipes to agentkit, moved out of the way: the user's code reads nothing from stdin and prints to stderr."""
@@ -90,8 +92,7 @@ def debug(channel: Channel, caller: Caller) -> None:
     terminal.send(True)
 
 
-def load(channel: Channel) -> Caller:
-    settings = channel.read()[1]
+def load(channel: Channel, settings: dict[str, Any]) -> Caller:
     guard = network.install(settings["allow_hosts"])
     try:
         module = loader.load(settings)
@@ -101,17 +102,30 @@ def load(channel: Channel) -> Caller:
     except BaseException as error:
         channel.write({"code": 1, "message": loader.explain(error, settings["source"], guard.blocked)}, "error")
         channel.leave()
-    limits.cap_memory()
-    listed = ("name", "description", "input_schema", "output_schema", "read_only", "uncallable")
-    channel.write({"tools": [{key: jsonable(getattr(tool, key)) for key in listed} for tool in tools]})
     return caller
 
 
 def main() -> NoReturn:
     channel = Channel()
+    method, settings = channel.read()
+    lesson = None
+    if method == "forks":
+        from . import forks
+
+        lesson = forks.serve(channel.requests.fileno(), channel.write)  # returns in each fork
+        channel.requests.close()
+        channel.answers.close()
+        channel = Channel()
+        settings = channel.read()[1]
     faulthandler.enable(2)
     limits.trace_exits()
-    caller = load(channel)
+    caller = load(channel, settings)
+    if lesson is not None:
+        lesson.send(settings)
+    limits.cap_memory()
+    channel.write(
+        {"tools": [{key: jsonable(getattr(tool, key)) for key in LISTED} for tool, _ in caller.tools.values()]}
+    )
     while True:
         method, params = channel.read()
         if method == "call":

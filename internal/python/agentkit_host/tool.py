@@ -14,9 +14,9 @@ Schema = dict[str, Any]
 class Tool:
     """One thing that a model may call.
 
-    `call` takes the arguments as the model sent them, which may be any JSON value, and does with them what the framework
-    does. It returns the result or an awaitable of it, and raises Refused where the framework reports an error.
-    `function` is the user's own code, if known; it says which file the tool belongs to.
+    `call` takes the arguments as the model sent them, which may be any JSON value, and does with them what the
+    framework does. It returns the result or an awaitable of it, and raises Refused where the framework reports an
+    error. `function` is the user's own code, if known; it says which file the tool belongs to.
     """
 
     def __init__(
@@ -59,20 +59,26 @@ def watch(function: Function) -> Function:
 
         @functools.wraps(function)
         async def awaited(*args: Any, **kwargs: Any) -> Any:
+            before = len(raised)
             try:
-                return await function(*args, **kwargs)
+                result = await function(*args, **kwargs)
             except BaseException as error:
                 raised.append(error)
                 raise
+            del raised[before:]
+            return result
 
         return cast(Function, awaited)
 
     @functools.wraps(function)
     def called(*args: Any, **kwargs: Any) -> Any:
+        before = len(raised)
         try:
-            return function(*args, **kwargs)
+            result = function(*args, **kwargs)
         except BaseException as error:
             raised.append(error)
             raise
+        del raised[before:]  # it called another tool, and dealt with what that raised
+        return result
 
     return cast(Function, called)
