@@ -1,0 +1,62 @@
+// Tools of the Vercel AI SDK, and plain objects of the same shape.
+
+const { refusal, success } = require("../host/call.cjs");
+const { readSchema, standardCheck } = require("./schema.cjs");
+
+/**
+ * @param {any} tool
+ * @param {import("../host/project.cjs").Project} project
+ * @returns {Promise<import("../host/call.cjs").Tool>}
+ */
+async function adapt(tool, project) {
+  if (typeof tool.execute !== "function") return { uncallable: "it has no execute: a client or the provider runs it" };
+  if ("mastra" in tool) return { uncallable: "it is a Mastra tool, and agentkit does not know how Mastra calls it" };
+  // The SDK's tools go by their keys, and have no name.
+  const sdk = !tool.name || /^provider/.test(tool.type) ? project.manifest("ai") : undefined;
+  const { json, check } = await readSchema(tool.inputSchema ?? tool.input_schema ?? tool.parameters, project, !!sdk);
+  const { outputSchema } = tool;
+  const outputJson = outputSchema?.type && !outputSchema["~standard"] ? outputSchema : undefined;
+  const forModel = tool.toModelOutput ?? tool.experimental_toToolResultContent;
+
+  /** @type {import("../host/call.cjs").Run} */
+  async function run(sent, call) {
+    let input = sent;
+    try {
+      const checked = await check?.(sent);
+      if (checked && !checked.success) return refusal(checked.error);
+      if (checked) input = checked.value;
+    } catch (error) {
+      return refusal(error);
+    }
+    const toolCallId = `call_${call.id}`;
+    const context = project.context ?? call.standIn("its context", {});
+    const options = {
+      ...(!sdk && project.context),
+      toolCallId,
+      messages: call.standIn("the conversation", []),
+      abortSignal: new AbortController().signal,
+      experimental_context: context,
+      context,
+    };
+    const result = tool.execute(input, call.standIn("its second argument", options));
+    let output;
+    if (result?.[Symbol.asyncIterator]) for await (output of result);
+    else output = await result;
+
+    if (output?.isError === true) return { ...success(output), error: true };
+    const data = output?.structuredContent ?? output;
+    const valid = outputSchema?.["~standard"] && (await standardCheck(outputSchema, data));
+    if (valid && !valid.success) return { text: "", malformed: `the result breaks its output schema: ${valid.error}` };
+    if (sdk && forModel) {
+      const shown = await forModel(Number.parseInt(sdk.version, 10) < 6 ? output : { toolCallId, input, output });
+      const value = shown?.value ?? shown;
+      // A model does not read an image as text, so its size is no fault.
+      return success(Array.isArray(value) && shown.type !== "json" ? value.map((part) => part.text).join("") : value);
+    }
+    const answer = success(output);
+    return outputJson && !answer.malformed ? { ...answer, structured: data } : answer;
+  }
+  return { input_schema: json, output_schema: outputJson, run };
+}
+
+module.exports = { adapt };

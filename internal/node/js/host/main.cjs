@@ -1,0 +1,82 @@
+// Loads a module's tools and calls them on request. Package host describes the protocol.
+//
+// Usage: node main.cjs CACHE SOURCE SETUP
+
+const modules = require("node:module");
+const { blame, messageOf } = require("../blame.cjs");
+const activity = require("./activity.cjs");
+const { Call } = require("./call.cjs");
+const { openChannel } = require("./channel.cjs");
+const { watchEndings } = require("./endings.cjs");
+const { blockedHost, guardNetwork } = require("./guard.cjs");
+const { explain, flagsFor, load } = require("./load.cjs");
+
+const [cache, ...files] = process.argv.slice(2);
+const channel = openChannel(flagsFor(files));
+process.argv.length = 2;
+// A library's frames can push the user's own past the usual ten.
+Error.stackTraceLimit = 40;
+
+/** @type {Map<string, import("./call.cjs").Tool>} */
+let tools = new Map();
+/** @type {Call | undefined} */
+let running;
+/** @type {{id: number, source: string, blocked?: string} | undefined} */
+let loading;
+
+/** @type {Record<string, (params: any, id: number) => unknown>} */
+const methods = {
+  async load(/** @type {import("./load.cjs").Settings} */ settings, id) {
+    loading = { id, source: settings.source };
+    guardNetwork(settings.allow_hosts, (host) => {
+      if (loading) loading.blocked = host;
+      else (Call.current() ?? running)?.block(host);
+    });
+    // Node 22 has the cache, and writes it only at a clean exit unless it is told to.
+    const compiler = /** @type {any} */ (modules);
+    compiler.enableCompileCache?.(cache);
+    try {
+      tools = await load(settings);
+    } catch (error) {
+      throw new Error(explain(error, loading.source, loading.blocked));
+    }
+    compiler.flushCompileCache?.();
+    if (settings.call_dir) process.chdir(settings.call_dir);
+    loading = undefined;
+    activity.watch();
+    return { tools: [...tools].map(([name, { run, ...listed }]) => ({ name, ...listed })) };
+  },
+  async call(params, id) {
+    const tool = tools.get(params.tool);
+    if (!tool?.run) return { error: true, text: tool?.uncallable ?? "there is no such tool" };
+    running = new Call(id);
+    const answer = await running.make(tool.run, params.arguments === undefined ? {} : params.arguments);
+    running = undefined;
+    return answer;
+  },
+  idle: activity.idle,
+  debug() {
+    throw new Error("--debug is for Python tools; for a Node tool, the finding has the file and line");
+  },
+};
+
+watchEndings((error, meant) => {
+  if (loading) {
+    channel.send({ id: loading.id, error: { code: 1, message: explain(error, loading.source, loading.blocked) } });
+    return true;
+  }
+  // With the network in reach it would not have come to this.
+  if (blockedHost(error) || (Call.current() ?? running)?.blocked) return false;
+  const thrown = { ...blame(error), ...(meant && { class: "process.exit" }) };
+  thrown.message = thrown.message.split("\n", 1)[0];
+  if (running) channel.send({ id: running.id, result: { text: thrown.message, exit: true, thrown } });
+  return true;
+});
+
+channel.serve(async ({ id, method, params }) => {
+  try {
+    channel.send({ id, result: await methods[method](params, id) });
+  } catch (error) {
+    channel.send({ id, error: { code: 1, message: messageOf(error) } });
+  }
+});

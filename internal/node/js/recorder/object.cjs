@@ -1,0 +1,109 @@
+// Records the tools of the Vercel AI SDK, and plain objects of the same shape.
+
+const { parse } = require("node:path");
+const { caller } = require("../blame.cjs");
+const { discover } = require("../discover.cjs");
+const { around, begin, observe, parsed, refused, safely } = require("./events.cjs");
+
+/** @type {WeakMap<object, string | undefined>} the file that defines each execute */
+const sources = new WeakMap();
+/** @type {WeakSet<object>} */
+const wrappers = new WeakSet();
+/**
+ * The calls that a model has asked for, by their parsed input. Ids repeat between runs that overlap.
+ * @type {WeakMap<object, import("./events.cjs").Beginning>}
+ */
+const asked = new WeakMap();
+/** @type {WeakMap<object, string>} */
+const turns = new WeakMap();
+let lastTurn = 0;
+
+/**
+ * Names a model's turn. The SDK makes a new list of messages for each.
+ * @param {unknown} messages
+ */
+function turnOf(messages) {
+  if (!Array.isArray(messages)) return "";
+  if (!turns.has(messages)) turns.set(messages, `ai-${++lastTurn}`);
+  return `${turns.get(messages)}-${messages.length}`;
+}
+
+/**
+ * @param {any} tool
+ * @param {string} name
+ */
+function watch(tool, name) {
+  const execute = tool?.execute;
+  if (typeof execute !== "function" || wrappers.has(execute)) return;
+  const wrapper = around(execute, ([input, options], proceed) =>
+    observe(() => {
+      const call = asked.get(input);
+      asked.delete(input);
+      const batch = turnOf(options?.messages);
+      return call ?? { tool: name, arguments: input, batch, source: sources.get(wrapper), direct: true };
+    }, proceed),
+  );
+  wrappers.add(wrapper);
+  sources.set(wrapper, sources.get(execute));
+  tool.execute = wrapper;
+}
+
+/**
+ * Sees the model's own text, before validation strips or fills in anything.
+ * @param {Function} parseToolCall
+ */
+function vercelParse(parseToolCall) {
+  return around(parseToolCall, async ([step], proceed) => {
+    const call = safely(() => {
+      const { toolName, input, args } = step.toolCall;
+      watch(step.tools?.[toolName], toolName);
+      const source = sources.get(step.tools?.[toolName]?.execute);
+      return { tool: toolName, arguments: parsed(input ?? args), batch: turnOf(step.messages), source };
+    });
+    try {
+      const result = await proceed();
+      if (call && result?.invalid) begin(call)(() => refused(result.error));
+      else if (call) safely(() => asked.set(result.input ?? result.args, { ...call, tool: result.toolName }));
+      return result;
+    } catch (error) {
+      if (call) begin(call)(() => refused(error));
+      throw error;
+    }
+  });
+}
+
+/**
+ * Sees a call that waited for approval, and may have been parsed by another process.
+ * @param {Function} executeToolCall
+ */
+function vercelExecute(executeToolCall) {
+  return around(executeToolCall, ([step], proceed) => {
+    safely(() => {
+      const { toolName, input } = step.toolCall;
+      watch(step.tools[toolName], toolName);
+      const source = sources.get(step.tools[toolName].execute);
+      if (asked.has(input)) return;
+      asked.set(input, { tool: toolName, arguments: input, batch: turnOf(step.messages), source });
+    });
+    return proceed();
+  });
+}
+
+/** @param {Function} define */
+function vercelTool(define) {
+  return around(define, ([tool], proceed) => {
+    safely(() => sources.has(tool.execute) || sources.set(tool.execute, caller()?.file));
+    return proceed();
+  });
+}
+
+/** @param {{exported: unknown, file: string}} loaded a file that the user named as holding tools */
+function watchModule({ exported, file }) {
+  for (const { name, kind, tool } of discover(exported, parse(file).name)) {
+    if (kind !== "object" || typeof tool.execute !== "function") continue;
+    sources.set(tool.execute, file);
+    watch(tool, name);
+  }
+}
+
+module.exports = { module: watchModule, vercelExecute, vercelParse, vercelTool };
