@@ -32,6 +32,8 @@ type Answer struct {
 	Blocked string `json:"blocked,omitempty"`
 	// Unset is an environment variable for lack of which the call failed.
 	Unset string `json:"unset,omitempty"`
+	// Lacks says what the call needed that only its agent has, and how to supply it.
+	Lacks string `json:"lacks,omitempty"`
 }
 
 // Result returns the answer in the common vocabulary.
@@ -47,6 +49,8 @@ func (a Answer) Result() tool.Result {
 		r.Missing = fmt.Sprintf("a connection was blocked: %s is not in allow_hosts; put a fake in place with setup, or allow the host", a.Blocked)
 	case a.Unset != "":
 		r.Status, r.Missing = tool.Error, "a key or setting is missing: the environment variable "+a.Unset+" is not set"
+	case a.Lacks != "":
+		r.Status, r.Missing = tool.Error, "it needs its agent: "+a.Lacks
 	case a.Exit:
 		r.Status = tool.Exited
 	}
