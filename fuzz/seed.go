@@ -126,7 +126,7 @@ func (g *guesser) steer(args any, refusal string) {
 	refusal = refusal[:min(len(refusal), 1000)]
 	said := " " + strings.Join(safety.Words(strings.ReplaceAll(refusal, g.Name, "")), " ") + " "
 	names := func(name string) bool { return strings.Contains(said, " "+strings.Join(safety.Words(name), " ")+" ") }
-	var byName, byValue, all []string
+	var named, byValue, all []string
 	jsonval.Walk(args, 1, func(path jsonval.Path, v any) {
 		if t := jsonval.Type(v); t == "object" || t == "array" {
 			return
@@ -138,11 +138,11 @@ func (g *guesser) steer(args any, refusal string) {
 			byValue = append(byValue, path.Field())
 		}
 		if names(path.Name()) {
-			byName = append(byName, path.Field())
+			named = append(named, path.Field())
 		}
 	})
-	blamed := slices.DeleteFunc(slices.Clone(byName), func(f string) bool { return !slices.Contains(byValue, f) })
-	for _, wider := range [][]string{byValue, byName, all} {
+	blamed := slices.DeleteFunc(slices.Clone(named), func(f string) bool { return !slices.Contains(byValue, f) })
+	for _, wider := range [][]string{byValue, named, all} {
 		if len(blamed) == 0 {
 			blamed = wider
 		}
@@ -155,7 +155,13 @@ func (g *guesser) steer(args any, refusal string) {
 		}
 	}
 	sent := string(jsonval.Encode(args))
-	for _, hint := range mentioned(refusal) {
+	hints := mentioned(refusal)
+	for _, row := range byName { // a refusal of a value often says what kind it had to be
+		if len(byValue) > 0 && safety.OneOf(strings.Fields(said), row.words) {
+			hints = append(hints, row.values[0])
+		}
+	}
+	for _, hint := range hints {
 		for _, field := range blamed {
 			if borrowable(hint) && !strings.Contains(sent, hint) && hint != g.Name && len(g.hints[field]) < 6 && !slices.Contains(g.hints[field], any(hint)) {
 				g.hints[field], fresh = append(g.hints[field], hint), true

@@ -27,7 +27,7 @@ func TestHTTPOnRealSDKs(t *testing.T) {
 		"go stateless":         {goSource, goServer, "-port", "${port}", "-stateless", "-json"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			checkPlanted(t, server[0], slices.Concat([]string{"--cases", "40", mcpURL, "--"}, server[1:])...)
+			checkPlanted(t, server[0], slices.Concat([]string{mcpURL, "--"}, server[1:])...)
 		})
 	}
 }
@@ -41,7 +41,7 @@ func TestHTTPServerEverything(t *testing.T) {
 	for _, f := range r.Findings {
 		found = append(found, f.Tool+" "+string(f.Check))
 	}
-	// It sleeps for as long as it is told to, and for 10 seconds by default.
+	// It takes any number of steps, and waits at least a millisecond for each.
 	if diff := cmp.Diff([]string{"trigger-long-running-operation hang"}, found); diff != "" {
 		t.Errorf("findings (-want +got):\n%s", diff)
 	}
@@ -96,5 +96,4 @@ func TestHTTPServiceThatGoesDown(t *testing.T) {
 	if want := "stopped accepting connections during a call to greet"; !strings.Contains(stderr, want) {
 		t.Errorf("want %q, got:\n%s%s", want, stdout, stderr)
 	}
-	t.Log(stdout, stderr)
 }

@@ -16,6 +16,7 @@ var benchmarks = []struct {
 	run  func(*bench)
 }{
 	{"mcp", mcpSpeed},
+	{"python", pythonSpeed},
 	{"traces", traceSpeed},
 }
 

@@ -118,7 +118,7 @@ func (d *draft) readEntry(file, name string, text []byte) error {
 	case e.Disabled || e.Enabled != nil && !*e.Enabled:
 		reason = "it is disabled"
 	case e.Type != "" && !among("stdio local", strings.ToLower(e.Type)), e.Command == "" && e.URL+e.ServerURL != "":
-		reason = "it does not run on stdio"
+		reason = "it does not run on stdio; if it is yours to fuzz, add a target with its url"
 	case strings.TrimSpace(e.Command) == "":
 		reason = "it has no command"
 	default:
