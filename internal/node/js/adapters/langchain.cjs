@@ -15,6 +15,8 @@ const ambient = /\b(?:getContextVariable|getCurrentTaskInput|getPreviousState)\b
 async function adapt(tool, project) {
   const core = await project.use("@langchain/core", "/utils/json_schema").catch(() => undefined);
   const json = core?.toJsonSchema?.(tool.schema) ?? (await readSchema(tool.schema, project, false)).json;
+  // A tool of one string is promised that string, though the wrapper that LangChain gives it is optional.
+  const takesString = tool.constructor.lc_name?.() === "DynamicTool";
 
   // _call lies between the validation and the formatting, which hides a result that is no JSON.
   /** @type {WeakMap<object, {returned?: boolean, value?: unknown}>} */
@@ -35,6 +37,7 @@ async function adapt(tool, project) {
 
   /** @type {import("../host/call.cjs").Run} */
   async function run(args, call) {
+    if (takesString && Object(args).input === undefined) return refusal("input is required");
     const id = `call_${call.id}`;
     const runtime = {
       toolCallId: id,
@@ -62,7 +65,7 @@ async function adapt(tool, project) {
     if (direct.malformed) return direct;
     return { ...success(message?.content ?? message), error: message?.status === "error" };
   }
-  return { input_schema: json, run };
+  return { input_schema: takesString ? { ...json, required: ["input"] } : json, run };
 }
 
 module.exports = { adapt };

@@ -1,5 +1,6 @@
 // Tools of the Vercel AI SDK, and plain objects of the same shape.
 
+const { blame } = require("../blame.cjs");
 const { refusal, success } = require("../host/call.cjs");
 const { readSchema, standardCheck } = require("./schema.cjs");
 
@@ -26,6 +27,8 @@ async function adapt(tool, project) {
       if (checked && !checked.success) return refusal(checked.error);
       if (checked) input = checked.value;
     } catch (error) {
+      // A schema's refinements and transforms are the user's code too.
+      if (blame(error).file) throw error;
       return refusal(error);
     }
     const toolCallId = `call_${call.id}`;

@@ -13,6 +13,7 @@ const { blockedHost } = require("./guard.cjs");
  * @property {string} [malformed]
  * @property {string} [blocked]
  * @property {string} [unset]
+ * @property {string} [lacks]
  *
  * @typedef {(input: unknown, call: Call) => Promise<Answer>} Run throws what the tool's own code threw
  *
@@ -29,7 +30,7 @@ const { blockedHost } = require("./guard.cjs");
 const { setImmediate, setTimeout, clearTimeout } = globalThis;
 /** @type {AsyncLocalStorage<Call>} */
 const calls = new AsyncLocalStorage();
-// How many milliseconds a call gets to finish once it is blocked. It may retry for minutes.
+// How many milliseconds a call gets to finish once it is blocked or reads stdin. It may retry or wait for ever.
 const grace = 100;
 
 class Call {
@@ -37,6 +38,7 @@ class Call {
   blocked;
   /** @type {string | undefined} what it asked for that only a real agent has */
   lacks;
+  /** @type {(answer: Answer) => void} */
   #abandon = () => {};
 
   /** @param {number} id */
@@ -53,7 +55,12 @@ class Call {
   block(host) {
     if (this.blocked) return;
     this.blocked = host;
-    this.#abandon();
+    this.#abandon(refusal("blocked"));
+  }
+
+  /** Notes that it listens to stdin, where nobody will answer a question. */
+  prompt() {
+    this.#abandon({ text: "", lacks: "the tool waits for a person at the terminal; put a fake in place with setup" });
   }
 
   /**
@@ -83,8 +90,8 @@ class Call {
     let timer;
     /** @type {Answer} */
     const answer = await new Promise((resolve, reject) => {
-      this.#abandon = () => {
-        timer = setTimeout(resolve, grace, refusal("blocked"));
+      this.#abandon = (instead) => {
+        timer ??= setTimeout(resolve, grace, instead);
       };
       if (typeof input !== "object" || !input || Array.isArray(input))
         resolve(refusal("the arguments must be an object"));
@@ -106,8 +113,7 @@ class Call {
     this.blocked ??= blockedHost(error);
     const thrown = blame(error);
     if (this.lacks && !thrown.deliberate) {
-      const text = `the tool reads ${this.lacks}, which only its agent has; export a context from a setup file`;
-      return { text, error: true };
+      return { text: thrown.message, lacks: `the tool reads ${this.lacks}; export \`context\` from a setup file` };
     }
     return { text: thrown.message, error: true, thrown, unset: unsetVariable(thrown) };
   }

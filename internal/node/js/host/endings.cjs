@@ -32,7 +32,8 @@ function watchEndings(ends) {
       if (event === "unhandledRejection") rejection = args[0];
       const heard = Reflect.apply(emit, process, [event, ...args]);
       if (heard || event !== "uncaughtException") return heard;
-      end(args[0], false, 1);
+      // Node puts a page of advice in the place of a reason that is no error.
+      end(args[1] === "unhandledRejection" ? (rejection ?? args[0]) : args[0], false, 1);
       return true;
     }
   );

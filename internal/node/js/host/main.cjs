@@ -43,6 +43,7 @@ const methods = {
     compiler.flushCompileCache?.();
     if (settings.call_dir) process.chdir(settings.call_dir);
     loading = undefined;
+    process.stdin.on("newListener", (event) => event === "data" && Call.current()?.prompt());
     activity.watch();
     return { tools: [...tools].map(([name, { run, ...listed }]) => ({ name, ...listed })) };
   },
