@@ -110,7 +110,7 @@ func (p *Project) crashes(calls []record.Call) (failures []*replay.Failure) {
 			continue
 		}
 		d, check := crash.Explain(c.Thrown), report.Exception
-		if d.Class == "SystemExit" {
+		if c.Exit || d.Class == "SystemExit" {
 			check = report.Exit
 		} else if d.Kind != crash.Bug {
 			continue

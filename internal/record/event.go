@@ -39,4 +39,6 @@ type event struct {
 	Result json.RawMessage `json:"result"`
 	Error  bool            `json:"error"`
 	Thrown *tool.Thrown    `json:"thrown"`
+	// Exit says that Thrown ended the process. Such an end may follow an ordinary one.
+	Exit bool `json:"exit"`
 }

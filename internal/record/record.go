@@ -27,6 +27,7 @@ type Call struct {
 	Run    string
 	Source string // the file that defines the tool, if known
 	Thrown *tool.Thrown
+	Exit   bool // Thrown ended the agent's process
 	batch  string
 }
 
@@ -97,6 +98,7 @@ func readEvents(path string, calls []Call) ([]Call, error) {
 			open[e.ID], calls = len(calls), append(calls, c)
 		} else if i, ok := open[e.ID]; ok {
 			c := &calls[i]
+			c.Exit = e.Exit
 			if c.Result, c.Outcome, c.Ended, c.Thrown = e.Result, trace.OK, at, e.Thrown; e.Error || e.Thrown != nil {
 				c.Outcome = trace.Error
 			}
