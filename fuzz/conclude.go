@@ -190,7 +190,9 @@ func (r *run) report(sus *suspect) {
 // or the same line of code.
 func (r *run) add(f *replay.Failure, note string) {
 	if slices.ContainsFunc(r.Findings, func(o report.Finding) bool {
-		return o.ID == f.ID || f.Location != "" && o.Location == f.Location && o.Tool == f.Tool && o.Check == f.Check && o.InvalidInput == f.InvalidInput
+		class, _, _ := strings.Cut(f.Message, ":")
+		return o.ID == f.ID || f.Location != "" && o.Location == f.Location && o.Tool == f.Tool && o.Check == f.Check &&
+			(o.InvalidInput == f.InvalidInput || f.InvalidInput && strings.HasPrefix(o.Message, class+":"))
 	}) {
 		return
 	}

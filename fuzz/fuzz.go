@@ -43,6 +43,8 @@ type Options struct {
 	// Isolated says that each instance keeps its state to itself. If not, only one
 	// runs at a time.
 	Isolated bool
+	// Offline says that the target can reach no other machine.
+	Offline bool
 	// WorkDir is where the target resolves relative paths.
 	WorkDir string
 

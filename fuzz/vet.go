@@ -19,7 +19,7 @@ func (o Options) Vet(f *replay.Failure, tools []tool.Tool) error {
 			continue
 		}
 		s := newSubject(tools[k], o.Examples[step.Tool], nil, &pool{})
-		if o.Isolated {
+		if s.guard.Offline = o.Offline; o.Isolated {
 			s.guard.Relative = safety.NotIn(o.WorkDir)
 		}
 		if !s.guard.Allows(arguments(step)) {

@@ -113,6 +113,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Examples:    resolved.Examples,
 			MaxCalls:    cmp.Or(p.flags.MaxCalls, t.MaxCalls),
 			Isolated:    isolated,
+			Offline:     t.IsModule() && len(t.AllowHosts) == 0,
 			WorkDir:     callDir(t, resolved),
 			Limits: func(name string) fuzz.Limits {
 				r := rule(name)

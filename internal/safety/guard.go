@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,8 @@ type Guard struct {
 	// Relative, if not nil, says whether a relative path may be sent. Set it only
 	// where the tool is known to resolve those in the scratch folder.
 	Relative func(path string) bool
+	// Offline lets any address pass, for a tool that cannot reach one.
+	Offline bool
 
 	input       *schema.Schema
 	writes      bool
@@ -147,7 +150,7 @@ func (g *Guard) Permits(n *schema.Node, role Role, v any) bool {
 	case Path:
 		return isText && (InScratch(text) || g.Relative != nil && local(text) && g.Relative(text))
 	case Address:
-		return isText && (unreachable(text) || slices.Contains(n.Examples, v))
+		return isText && (unreachable(text) || g.Offline && remote(text) || slices.Contains(n.Examples, v))
 	case Process:
 		return text == NoProcess.String()
 	case Delay:
@@ -196,6 +199,17 @@ func unreachable(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && strings.HasSuffix(strings.ToLower(u.Hostname()), ".invalid")
 }
+
+// remote reports whether address names another machine, and not this one or a file.
+func remote(address string) bool {
+	if !strings.Contains(address, "://") {
+		address = "//" + address
+	}
+	u, err := url.Parse(address)
+	return err == nil && publicName.MatchString(u.Hostname()) && !strings.HasSuffix(strings.ToLower(u.Hostname()), ".localhost")
+}
+
+var publicName = regexp.MustCompile(`\.[A-Za-z]{2,}$`)
 
 // TakesPaths reports whether any of the tool's arguments is a path.
 func (g *Guard) TakesPaths() bool { return g.holdsPath(g.input, 0) }

@@ -10,6 +10,7 @@ from types import TracebackType
 from typing import Any
 
 HOST = os.path.dirname(__file__) + os.sep
+ENTRY = os.path.join("agentkit_host", "start.py")  # Python keeps the path that it was started by
 STANDARD = os.path.dirname(os.__file__) + os.sep
 PACKAGE = re.compile(r".*[/\\](?:site|dist)-packages[/\\][^/\\]+")
 RAISE = opcode.opmap["RAISE_VARARGS"]
@@ -22,7 +23,7 @@ def is_own(file: str, own_file: str | None = None) -> bool:
     if package := PACKAGE.match(file):
         home = PACKAGE.match(own_file or "")
         return home is not None and home[0] == package[0]
-    return not file.startswith(("<", HOST, STANDARD)) and not file.endswith((".pyx", ".pxi", ".c"))
+    return not file.startswith(("<", HOST, STANDARD)) and not file.endswith((".pyx", ".pxi", ".c", ENTRY))
 
 
 def entries(error: BaseException) -> list[TracebackType]:
@@ -35,7 +36,7 @@ def entries(error: BaseException) -> list[TracebackType]:
 
 def origin(error: BaseException) -> BaseException:
     """Takes off the wrapping that task groups, generators and coroutines put on an exception."""
-    if any(base.__name__ == "BaseExceptionGroup" for base in type(error).__mro__):
+    if hasattr(error, "exceptions") and any(base.__name__ == "BaseExceptionGroup" for base in type(error).__mro__):
         return origin(error.exceptions[0])  # type: ignore[attr-defined]
     if isinstance(error.__cause__, StopIteration) and str(error).endswith(" raised StopIteration"):
         return error.__cause__
@@ -67,6 +68,27 @@ def describe(error: BaseException, own_file: str | None = None) -> dict[str, Any
                 "deliberate": entry is stack[-1] and code.co_code[entry.tb_lasti] == RAISE,
             }
     return None
+
+
+def causes(error: BaseException | None) -> list[BaseException]:
+    """An exception and those that it was raised from, outermost first."""
+    chain: list[BaseException] = []
+    while error is not None and not any(error is seen for seen in chain):
+        chain.append(error)
+        error = error.__cause__
+    return chain
+
+
+def culprit(error: BaseException, own_file: str | None) -> tuple[BaseException, dict[str, Any]] | None:
+    """What left the user's code, under any wrapping of a framework's, and its description."""
+    for cause in causes(error) if error.__cause__ else (error,):
+        if thrown := describe(cause, own_file):
+            return origin(cause), thrown
+    return None
+
+
+def passed_through(error: BaseException, *functions: str) -> bool:
+    return any(entry.tb_frame.f_code.co_name in functions for cause in causes(error) for entry in entries(cause))
 
 
 def unset_variable(error: BaseException) -> str:

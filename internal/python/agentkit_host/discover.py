@@ -12,7 +12,7 @@ from typing import Any
 from . import adapters
 from .loader import Problem
 from .plain import Plain, declared, tool_of
-from .tool import Tool
+from .tool import Tool, written
 
 TOOL_LIST = re.compile(r"tool|function", re.IGNORECASE)
 MAX_DEPTH, MAX_ITEMS = 2, 1000  # anything deeper or longer is data
@@ -21,7 +21,7 @@ MAX_DEPTH, MAX_ITEMS = 2, 1000  # anything deeper or longer is data
 def tools_in(module: ModuleType, name: str) -> list[Tool]:
     where = getattr(module, "__file__", None) or module.__name__
     unique: dict[str, Tool] = {}
-    for tool in named(module, name, where) if name else everything(module):
+    for tool in distinct(named(module, name, where) if name else everything(module)):
         unique.setdefault(tool.name, tool)
     if not unique:
         raise Problem(
@@ -29,6 +29,21 @@ def tools_in(module: ModuleType, name: str) -> list[Tool]:
             "framework's tool, agent, server or app at the top level. Pick anything else by name, as in tools.py:name"
         )
     return list(unique.values())
+
+
+def distinct(tools: list[Tool]) -> list[Tool]:
+    """Drops a tool that was also found as it is really used: in an app, as an instance, or under a prefix."""
+    namesakes: dict[int, list[Tool]] = {}
+    for tool in tools:
+        namesakes.setdefault(id(written(tool.function) or tool), []).append(tool)
+    return [
+        tool
+        for tool in tools
+        if not any(
+            not other.spare and (tool.spare or other.name.endswith(f"_{tool.name}"))
+            for other in namesakes[id(written(tool.function) or tool)]
+        )
+    ]
 
 
 def is_function(value: Any) -> bool:

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Any
 
-from . import docstrings
+from . import adapters, docstrings, standins
 from .hints import MISSING, Field, Inexpressible, Reader, unpacked
 from .jsonable import jsonable
 from .tool import Refused, Tool
@@ -46,7 +46,7 @@ class Plain(Tool):
         reader, scope = Reader(), getattr(written, "__globals__", {})
         for p in parameters:
             if p.name == "context_variables":  # Swarm hides it from the model
-                self.injected[p.name] = dict
+                self.injected[p.name] = standins.state
                 continue
             hint = doc.types.get(p.name, MISSING) if p.annotation is p.empty else p.annotation
             default = MISSING if p.default is p.empty else p.default
@@ -62,9 +62,7 @@ class Plain(Tool):
         self.required = {name for name, field in self.fields.items() if field.required}
         self.special = {name: field for name, field in self.fields.items() if field.convert or field.fill}
 
-    def invoke(self, arguments: Any) -> Any:
-        if not isinstance(arguments, dict):
-            raise Refused("the arguments must be an object")
+    def invoke(self, arguments: dict[str, Any]) -> Any:
         if not self.required <= arguments.keys():
             raise Refused(f"missing required arguments: {', '.join(sorted(self.required - arguments.keys()))}")
         if not self.open and not arguments.keys() <= self.fields.keys():
@@ -97,4 +95,6 @@ async def awaited(result: Any) -> Any:
 
 
 def tool_of(function: Callable[..., Any], name: str = "") -> Tool:
-    return Plain(function, name)
+    plain = Plain(function, name)
+    # What JSON cannot express may be a context that some framework passes.
+    return plain.uncallable and adapters.adopt(function) or plain

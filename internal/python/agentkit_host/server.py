@@ -9,44 +9,76 @@ import json
 import os
 import re
 import sys
+from json.encoder import encode_basestring_ascii as quote
+from time import perf_counter as clock
 from typing import Any, NoReturn
 
 from . import discover, limits, loader, network
-from .calls import Caller
+from .calls import Answer, Caller
 from .jsonable import jsonable
 
 LISTED = ("name", "description", "input_schema", "output_schema", "read_only", "uncallable")
+HOLD_SECONDS = 0.0002
 
 
 class Channel:
     """The pipes to agentkit, moved out of the way: the user's code reads nothing from stdin and prints to stderr."""
 
     def __init__(self) -> None:
-        self.requests = os.fdopen(os.dup(0), "rb", 1 << 16)
+        self.requests = os.fdopen(os.dup(0), "rb", 0)
         self.answers = os.fdopen(os.dup(1), "wb")
+        self.unread: list[bytes] = []  # whole lines, the next one last
+        self.partial: list[bytes] = []
+        self.unsent: list[str] = []
+        self.sent_at = 0.0
         self.id = 0
         self.pid = os.getpid()
         with open(os.devnull, "rb") as nothing:
             os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
 
+    def fill(self) -> None:
+        self.flush()
+        while not self.unread:
+            chunk = self.requests.read(1 << 16)
+            if not chunk:
+                self.leave()
+            self.partial.append(chunk)
+            if b"\n" in chunk:
+                *lines, rest = b"".join(self.partial).split(b"\n")
+                self.unread, self.partial = lines[::-1], [rest]
+
     def read(self) -> tuple[str, Any]:
-        while line := self.requests.readline():
+        while True:
+            if not self.unread:
+                self.fill()
+            line = self.unread.pop()
             try:
-                request = decode(line.decode("utf-8", "replace"))
+                request = decode(line.decode("utf-8", "replace"))[0]
             except (ValueError, RecursionError) as error:  # no framework would get past this either
                 self.id = int(re.findall(rb"\d+", line[len('{"jsonrpc":"2.0"') : 64])[0])
                 self.write({"text": f"the arguments cannot be read: {error}", "error": True})
             else:
                 self.id = request["id"]
                 return request["method"], request["params"]
-        self.leave()
 
     def write(self, value: object, member: str = "result") -> None:
+        self.hold(encode(value), member)
+        self.flush()
+
+    def hold(self, encoded: str, member: str = "result") -> None:
+        """Lets quick answers share a write. If the process dies with some, agentkit asks again, one at a time."""
+        self.unsent.append(f'{{"jsonrpc":"2.0","id":{self.id},"{member}":{encoded}}}\n')
+        if clock() - self.sent_at > HOLD_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
         if os.getpid() != self.pid:  # a tool forked, and its child returned
             os._exit(0)
-        self.answers.write(f'{{"jsonrpc":"2.0","id":{self.id},"{member}":{encode(value)}}}\n'.encode())
+        self.answers.write("".join(self.unsent).encode())
         self.answers.flush()
+        self.unsent.clear()
+        self.sent_at = clock()
 
     def leave(self) -> NoReturn:
         """Ends the process without waiting for the user's threads."""
@@ -54,8 +86,17 @@ class Channel:
         limits.leave(0)
 
 
-decode = json.JSONDecoder().decode
+decode = json.JSONDecoder().raw_decode
 encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def encode_answer(answer: Answer) -> str:
+    """Most answers are a text alone, and the encoder has a short way for strings."""
+    if len(answer) == 1:
+        return f'{{"text":{quote(answer["text"])}}}'
+    if len(answer) == 2 and "error" in answer:
+        return f'{{"text":{quote(answer["text"])},"error":true}}'
+    return encode(answer)
 
 
 class Terminal(io.StringIO):
@@ -129,7 +170,7 @@ def main() -> NoReturn:
     while True:
         method, params = channel.read()
         if method == "call":
-            channel.write(caller.call(params["tool"], params.get("arguments", {})))
+            channel.hold(encode_answer(caller.call(params["tool"], params.get("arguments", {}))))
         elif method == "idle":
             channel.write(caller.idle())
         else:

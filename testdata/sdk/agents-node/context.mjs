@@ -13,5 +13,10 @@ export const tools = {
   plain: { name: "plain", inputSchema: none, execute: (_, { user }) => greet(user) },
   configurable: langchainTool((_, config) => greet(config.configurable.user), { name: "configurable", schema: none }),
   runtime: langchainTool((_, runtime) => greet(runtime.context.user), { name: "runtime", schema: none }),
-  openai: openaiTool({ name: "openai", description: "", parameters: none, execute: (_, run) => greet(run.context.user) }),
+  openai: openaiTool({
+    name: "openai",
+    description: "",
+    parameters: none,
+    execute: (_, run) => greet(run.context.user),
+  }),
 };

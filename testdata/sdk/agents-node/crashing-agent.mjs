@@ -37,9 +37,16 @@ const loops = {
     const { agent } = await import("./planted-openai.mjs");
     setTracingDisabled(true);
     let id = 0;
-    const call = (name, input) => ({ type: "function_call", callId: `call_${id++}`, name, arguments: JSON.stringify(input) });
+    const call = (name, input) => ({
+      type: "function_call",
+      callId: `call_${id++}`,
+      name,
+      arguments: JSON.stringify(input),
+    });
     const turns = [
-      [{ nights: 1, coupon: "", extra: 1 }, { nights: 1, coupon: null }, { nights: "x" }].map((input) => call("quote", input)),
+      [{ nights: 1, coupon: "", extra: 1 }, { nights: 1, coupon: null }, { nights: "x" }].map((input) =>
+        call("quote", input),
+      ),
       [call("remind", { channel: "email" })],
       [{ type: "message", role: "assistant", status: "completed", content: [{ type: "output_text", text: "Done." }] }],
     ];

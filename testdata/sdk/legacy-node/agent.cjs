@@ -9,7 +9,10 @@ const toolCalls = [1, 2].map((grams) => ({
   args: JSON.stringify({ grams, digits: 1 }),
 }));
 const usage = { promptTokens: 1, completionTokens: 1 };
-const model = { specificationVersion: "v1", doGenerate: async () => ({ toolCalls, finishReason: "tool-calls", usage }) };
+const model = {
+  specificationVersion: "v1",
+  doGenerate: async () => ({ toolCalls, finishReason: "tool-calls", usage }),
+};
 
 generateText({ model, tools: { scale }, prompt: "Go." }).then(() => {
   process.env.AGENTKIT_RUN = "labels";

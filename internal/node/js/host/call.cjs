@@ -142,4 +142,6 @@ function success(value) {
   }
 }
 
-module.exports = { Call, refusal, success };
+exports.Call = Call;
+exports.refusal = refusal;
+exports.success = success;

@@ -54,4 +54,4 @@ class Project {
   }
 }
 
-module.exports = { Project };
+exports.Project = Project;

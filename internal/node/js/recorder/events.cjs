@@ -5,6 +5,7 @@ const { openSync, writeSync } = require("node:fs");
 const { join } = require("node:path");
 const { threadId } = require("node:worker_threads");
 const { blame, messageOf } = require("../blame.cjs");
+const { watchEndings } = require("./endings.cjs");
 
 /**
  * @typedef {object} Beginning
@@ -14,7 +15,7 @@ const { blame, messageOf } = require("../blame.cjs");
  * @property {string} [source]
  * @property {boolean} [direct] code made the call, and maybe no model asked for it
  *
- * @typedef {{result?: unknown, error?: boolean, thrown?: import("../blame.cjs").Thrown}} End
+ * @typedef {{result?: unknown, error?: boolean, exit?: boolean, thrown?: import("../blame.cjs").Thrown}} End
  */
 
 const folder = process.env.AGENTKIT_RECORD ?? "";
@@ -22,7 +23,7 @@ const self = `node-${process.pid}-${threadId}-${Date.now().toString(36)}`;
 // Fake timers would stop the clock.
 const now = performance.now.bind(performance);
 const { timeOrigin } = performance;
-/** @type {AsyncLocalStorage<{open: boolean}>} */
+/** @type {AsyncLocalStorage<import("./endings.cjs").State>} */
 const enclosing = new AsyncLocalStorage();
 /** @type {number | undefined} */
 let fd;
@@ -58,6 +59,7 @@ function write(event) {
  */
 function begin({ direct, batch, ...call }) {
   const id = ++lastId;
+  if (id === 1) watchEndings(() => enclosing.getStore());
   safely(() => write({ id, ...call, run: process.env.AGENTKIT_RUN ?? "", batch: batch ? `${self}/${batch}` : "" }));
   return (end) => safely(() => write({ id, ...end() }));
 }
@@ -78,7 +80,7 @@ function observe(describe, run, onResult = returned, onError = threw) {
   const call = safely(describe);
   if (!call || (call.direct && enclosing.getStore()?.open)) return run();
   const record = begin(call);
-  const state = { open: true };
+  const state = { open: true, record };
   /** @param {() => End} end */
   const close = (end) => {
     if (state.open) record(end);

@@ -1,0 +1,109 @@
+"""Pydantic AI."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import json
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from .. import loop, standins
+from ..recorder import events
+from ..tool import Tool, Unsendable, is_a
+
+PACKAGE = "pydantic_ai"
+
+
+def find(value: Any) -> list[Tool] | None:
+    if is_a(value, PACKAGE, "Tool"):
+        return tools_in(import_module(f"{PACKAGE}.toolsets").FunctionToolset([value]))
+    if is_a(value, PACKAGE, "AbstractToolset"):
+        return tools_in(value)
+    if is_a(value, PACKAGE, "AbstractAgent"):
+        return [tool for toolset in value.toolsets for tool in tools_in(toolset)]
+    return None
+
+
+def adopt(function: Callable[..., Any]) -> Tool:
+    return tools_in(import_module(f"{PACKAGE}.toolsets").FunctionToolset([function]))[0]
+
+
+def context_for(name: str | None) -> Any:
+    return import_module(PACKAGE).RunContext(
+        deps=standins.context(),
+        model=import_module(f"{PACKAGE}.models.test").TestModel(),
+        usage=import_module(f"{PACKAGE}.usage").RunUsage(),
+        tool_name=name,
+        tool_call_id="call_agentkit",
+        tool_call_approved=True,
+    )
+
+
+def leaves_of(toolset: Any) -> list[Any]:
+    leaves: list[Any] = []
+    toolset.apply(leaves.append)
+    return leaves
+
+
+def functions_in(toolset: Any) -> list[Any]:
+    return [t for leaf in leaves_of(toolset) if is_a(leaf, PACKAGE, "FunctionToolset") for t in leaf.tools.values()]
+
+
+def function_of(toolset: Any, offered: Any) -> Any:
+    """Wrappers rename a tool, but keep its validator."""
+    own = (t.function for t in functions_in(toolset) if t.function_schema.validator is offered.args_validator)
+    return next(own, offered.toolset.call_tool)
+
+
+def tools_in(toolset: Any) -> list[Tool]:
+    tools = []
+    # The framework's other toolsets connect to a server, or need a run.
+    if all(
+        is_a(leaf, PACKAGE, "FunctionToolset") or PACKAGE not in type(leaf).__module__ for leaf in leaves_of(toolset)
+    ):
+        with contextlib.suppress(Exception):  # a filter or a `prepare` may need the agent's context
+            offered = loop.finish(toolset.get_tools(context_for(None)))
+            tools = [tool_of(toolset, name, tool) for name, tool in offered.items()]
+    for tool in functions_in(toolset):
+        if not any(tool.function is known.function for known in tools):
+            bare = import_module(f"{PACKAGE}.toolsets").FunctionToolset([unconditional(tool)])
+            tools.append(tool_of(bare, tool.name, loop.finish(bare.get_tools(context_for(None)))[tool.name]))
+    return tools
+
+
+def unconditional(tool: Any) -> Any:
+    copy = object.__new__(type(tool))
+    vars(copy).update(vars(tool), prepare=None)
+    return copy
+
+
+def tool_of(toolset: Any, name: str, offered: Any) -> Tool:
+    make_part = import_module(f"{PACKAGE}.messages").ToolReturnPart
+
+    async def call(arguments: dict[str, Any]) -> Any:
+        context = context_for(name)
+        values = offered.args_validator.validate_json(json.dumps(arguments))
+        check = getattr(offered, "args_validator_func", None)
+        if check and inspect.isawaitable(checked := check(context, **values)):
+            await checked
+        result = await toolset.call_tool(name, values, context, offered)
+        result = result.return_value if is_a(result, PACKAGE, "ToolReturn") else result
+        try:
+            return make_part(name, result).model_response_str()
+        except Exception as error:
+            raise Unsendable(f"Pydantic AI cannot serialise the result: {error}") from None
+
+    about = offered.tool_def
+    return Tool(name, about.description, about.parameters_json_schema, call, function=function_of(toolset, offered))
+
+
+def record(module: Any) -> None:
+    def describe(manager: Any, validated: Any, **_: Any) -> events.Beginning:
+        call, context = validated.call, validated.ctx
+        function = validated.tool and function_of(manager.toolset, validated.tool)
+        turn = f"{context.run_id}/{context.run_step}"
+        return events.Beginning(call.tool_name, events.parsed(call.args or {}), function, True, turn)
+
+    events.observe(module.ToolManager, "execute_tool_call", describe)

@@ -1,0 +1,81 @@
+"""Records the tool calls of a running agent. It starts with each Python process, so it imports next to nothing."""
+
+import importlib
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# The modules in which frameworks call tools, and the adapter that hooks each.
+HOOKED = {
+    "langchain_core.tools.base": "langchain",
+    "agents.tool": "openai_agents",
+    "agents.run_internal.tool_execution": "openai_agents",
+    "crewai.tools.base_tool": "crewai",
+    "crewai.tools.structured_tool": "crewai",
+    "autogen_core.tools._base": "autogen",
+    "autogen_agentchat.agents._assistant_agent": "autogen",
+    "llama_index.core.tools.function_tool": "llama_index",
+    "llama_index.core.agent.workflow.base_agent": "llama_index",
+    "llama_index.core.agent.workflow.function_agent": "llama_index",
+    "llama_index.core.agent.workflow.multi_agent_workflow": "llama_index",
+    "google.adk.tools.function_tool": "adk",
+    "google.adk.flows.llm_flows.tools._caller": "adk",
+    "pydantic_ai.tool_manager": "pydantic_ai",
+    "smolagents.tools": "smolagents",
+    "smolagents.agents": "smolagents",
+    "swarm.core": "swarm",
+    "mcp.client.session": "mcp",
+}
+
+
+class Finder:
+    """Lets the other finders find a module, and has the ones that matter hooked once they have run."""
+
+    def __init__(self, files: list[str]) -> None:
+        self.files = {os.path.realpath(file) for file in files if file.endswith(".py")}
+        self.stems = {os.path.basename(file.removesuffix(os.sep + "__init__.py")).removesuffix(".py") for file in files}
+        self.busy: set[str] = set()  # another finder of this kind asks all the finders too
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+        if name in self.busy or name not in HOOKED and name.rpartition(".")[2] not in self.stems:
+            return None
+        self.busy.add(name)
+        try:
+            specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if hasattr(finder, "find_spec"))
+            spec: Any = next(filter(None, specs), None)
+        finally:
+            self.busy.discard(name)
+        if spec and spec.origin and hasattr(spec.loader, "exec_module"):
+            if os.path.realpath(spec.origin) in self.files:
+                spec.loader = Loader(spec.loader, "recorder.functions")
+            elif name in HOOKED:
+                spec.loader = Loader(spec.loader, f"adapters.{HOOKED[name]}")
+        return spec
+
+
+class Loader:
+    def __init__(self, real: "Any", hooks: str) -> None:
+        self.real, self.hooks = real, hooks
+
+    def __getattr__(self, name: str) -> "Any":
+        return getattr(self.real, name)
+
+    def exec_module(self, module: "Any") -> None:
+        if module.__loader__ is self:
+            module.__loader__ = module.__spec__.loader = self.real
+        self.real.exec_module(module)
+        try:
+            importlib.import_module(f"agentkit_host.{self.hooks}").record(module)
+        except Exception as error:
+            if "-packages" in module.__file__:  # and not the project's own module of that name
+                print(
+                    f"agentkit: cannot record the calls of this version of {module.__name__}: {error}", file=sys.stderr
+                )
+
+
+def install() -> None:
+    if not any(isinstance(finder, Finder) for finder in sys.meta_path):
+        sys.meta_path.insert(0, Finder(os.environ.get("AGENTKIT_RECORD_MODULES", "").split(os.pathsep)))

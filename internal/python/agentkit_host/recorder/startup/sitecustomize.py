@@ -1,0 +1,27 @@
+"""Starts the recorder in each Python process of an agent. Any Python can parse this file."""
+
+import importlib
+import os
+import sys
+
+
+def start() -> None:
+    here = os.path.dirname(__file__)
+    inherited = [entry for entry in sys.path if entry != here]
+    if tuple(sys.version_info) >= (3, 10) and os.environ.get("AGENTKIT_RECORD"):
+        sys.path[:] = [os.path.dirname(os.path.dirname(os.path.dirname(here)))] + inherited
+        importlib.import_module("agentkit_host.recorder").install()
+    sys.path[:] = inherited
+
+    # The sitecustomize that this one stands in front of still runs.
+    this = sys.modules.pop(__name__)
+    try:
+        importlib.import_module(__name__)
+    except ImportError as error:
+        if error.name != __name__:
+            raise
+    finally:
+        sys.modules.setdefault(__name__, this)
+
+
+start()
