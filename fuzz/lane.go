@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	window     = 64                     // read-only calls in flight
+	window     = 128                    // read-only calls in flight
 	maxHistory = 4000                   // calls remembered, for faults that need earlier ones
 	maxLosses  = 8                      // instances that one tool may cost, on valid and on invalid input each
 	lastWait   = 150 * time.Millisecond // for the last calls of an episode to take effect
@@ -147,7 +147,8 @@ func (l *lane) stream(ctx context.Context, trials iter.Seq[trial], each func(rep
 		pending []replay.Pending
 	)
 	for {
-		for len(flight) == 0 || len(flight) < l.width(flight[0]) {
+		// Topping up in bursts lets many calls share a write.
+		for low := len(flight) <= window*3/4; len(flight) == 0 || low && len(flight) < l.width(flight[0]); {
 			t, ok := trial{}, len(again) > 0
 			if ok {
 				t, again = again[0], again[1:]

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -59,6 +60,7 @@ func runCommand(cmd *cobra.Command, s *settings, stages func(*project.Project) p
 		if err != nil {
 			return err
 		}
+		debug.SetGCPercent(200) // the heap is a few MB, and the target needs the cores
 		if *dryRun {
 			if slices.ContainsFunc(out, func(o *output) bool { return o.path != "" }) {
 				return errors.New("--dry-run makes no calls, so there is no report to write; leave out one or the other")

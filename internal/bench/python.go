@@ -46,7 +46,7 @@ func pythonSpeed(b *bench) {
 	}
 
 	m := medians(7,
-		func() float64 { r, seconds := fuzz(fixed, 5000); return float64(r.Calls) / seconds },
+		func() float64 { r, seconds := fuzz(fixed, 10_000); return float64(r.Calls) / seconds },
 		func() float64 { return peer(fixed).Rate },
 		func() float64 {
 			r, seconds := fuzz(fixed, 100)

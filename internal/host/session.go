@@ -2,11 +2,14 @@ package host
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/pipe"
@@ -89,6 +92,11 @@ func (s *Session) Send(_ context.Context, call tool.Call) tool.Wait {
 		r := pipe.Await(ctx, reply, timeout)
 		if r.Status != tool.OK {
 			return s.lost(r)
+		}
+		if quoted, ok := bytes.CutPrefix(r.Result, []byte(`{"text":`)); ok {
+			if text, err := jsontext.AppendUnquote(nil, quoted[:len(quoted)-1]); err == nil {
+				return tool.Result{Status: tool.OK, Text: string(text)} // nothing but a text, as most are
+			}
 		}
 		var a Answer
 		if err := pipe.Unmarshal(r.Result, &a); err != nil {

@@ -69,7 +69,9 @@ func (c *Conn) Request(method string, params []byte) <-chan Reply {
 	}
 	c.lastID++
 	c.pending[c.lastID] = reply
-	c.queue(`"id":`+strconv.FormatInt(c.lastID, 10)+`,"method":"`+method+`","params":`, params)
+	var buf [64]byte
+	head := strconv.AppendInt(append(buf[:0], `"id":`...), c.lastID, 10)
+	c.queue(string(append(append(append(head, `,"method":"`...), method...), `","params":`...)), params)
 	return reply
 }
 

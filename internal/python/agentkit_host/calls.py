@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import inspect
-import json
 import threading
 from types import ModuleType, TracebackType
 from typing import Any
 
 from . import blame, loop
-from .jsonable import jsonable
+from .jsonable import jsonable, text_of
 from .network import Guard
 from .standins import wants
 from .tool import INVALID, Lacking, Refused, ServerError, Tool, Unsendable, file_of, raised
 
 Answer = dict[str, Any]
 POOL_THREADS = ("ThreadPoolExecutor", "asyncio_", "AnyIO worker")
-as_text = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Caller:
@@ -44,10 +42,9 @@ class Caller:
             result = tool.call(arguments)
             if hasattr(type(result), "__await__"):
                 result = loop.finish(result)
-            value = jsonable(result)
-            answer: Answer = {"text": value if type(value) is str else as_text(value)}
+            answer: Answer = {"text": result if type(result) is str else text_of(result, tool.strict)}
             if tool.output_schema is not None:
-                answer["structured"] = value
+                answer["structured"] = jsonable(result)
         except Unsendable as error:
             answer = {"text": "", "malformed": blame.message_of(error)}
             raised.clear()

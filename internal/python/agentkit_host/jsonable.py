@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import json
 import math
 import re
 from collections.abc import Collection, Mapping, Set
@@ -11,6 +12,20 @@ from typing import Any
 from .tool import Unsendable
 
 ADDRESS = re.compile(r"<.* at 0x[0-9a-fA-F]+.*>", re.DOTALL)
+
+
+as_text = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=False).encode
+
+
+def text_of(value: object, strict: bool) -> str:
+    """What a model would read."""
+    if type(value) is dict or type(value) is list:
+        try:
+            return as_text(value)
+        except (TypeError, ValueError, RecursionError):
+            pass
+    value = jsonable(value, strict=strict)
+    return value if type(value) is str else as_text(value)
 
 
 def jsonable(value: object, *, strict: bool = False) -> Any:

@@ -9,7 +9,6 @@ from typing import Any
 
 from . import adapters, docstrings, standins
 from .hints import MISSING, Field, Inexpressible, Reader, unpacked
-from .jsonable import jsonable
 from .tool import Refused, Tool
 
 Parameter = inspect.Parameter
@@ -28,6 +27,8 @@ def declared(function: Any) -> Any:
 
 
 class Plain(Tool):
+    strict = True
+
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         written = declared(function)
         signature = inspect.signature(function if written is inspect.unwrap(function) else written)
@@ -67,7 +68,7 @@ class Plain(Tool):
             raise Refused(f"missing required arguments: {', '.join(sorted(self.required - arguments.keys()))}")
         if not self.open and not arguments.keys() <= self.fields.keys():
             raise Refused(f"unknown arguments: {', '.join(sorted(arguments.keys() - self.fields.keys()))}")
-        values = dict(arguments)
+        values = dict(arguments) if self.special or self.injected or self.positional else arguments
         for name, field in self.special.items():
             if name not in values and field.fill:
                 values[name] = field.fill()
@@ -78,14 +79,15 @@ class Plain(Tool):
                     raise Refused(f"invalid value for {name} ({type(error).__name__})") from None
         for name, make in self.injected.items():
             values[name] = make()
-        result = self.target(*[values.pop(name, default) for name, default in self.positional.items()], **values)
+        leading = [values.pop(name, default) for name, default in self.positional.items()] if self.positional else ()
+        result = self.target(*leading, **values)
         if type(result) in (str, dict, list):
-            return jsonable(result, strict=True)
+            return result
         return awaited(result) if isinstance(result, Awaitable | AsyncIterator) else collected(result)
 
 
 def collected(result: Any) -> Any:
-    return jsonable(list(result) if isinstance(result, Iterator) else result, strict=True)
+    return list(result) if isinstance(result, Iterator) else result
 
 
 async def awaited(result: Any) -> Any:

@@ -20,11 +20,12 @@ class Wants:
     """What the present call looked for in vain."""
 
     def __init__(self) -> None:
-        self.begin(None)
+        self.own_file: str | None = None
+        self.unmet: dict[str, None] = {}
 
     def begin(self, own_file: str | None) -> None:
         self.own_file = own_file
-        self.unmet: dict[str, None] = {}
+        self.unmet.clear()
 
     def add(self, advice: str) -> None:
         self.unmet[advice] = None

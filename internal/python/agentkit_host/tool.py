@@ -22,6 +22,8 @@ class Tool:
 
     # A spare tool was put together here, and gives way to one that the user made of the same function.
     spare = False
+    # With no framework to make text of it, a result must have a JSON form.
+    strict = False
 
     def __init__(
         self,
