@@ -41,11 +41,16 @@ func (r *run) conclude(ctx context.Context, lanes []*lane) error {
 	}
 	err = cmp.Or(workers.Wait(), err)
 
-	for _, sus := range mergeNoise(suspects) {
-		r.report(sus)
+	for _, sus := range suspects {
+		if !sus.cleared {
+			r.report(sus)
+		}
 	}
-	for _, s := range r.subjects {
+	for _, s := range r.own() {
 		r.sumUp(s, tallies[s.Name])
+	}
+	if r.Options.Shard.Count <= 1 {
+		r.Consolidate()
 	}
 	return errors.Join(err, r.denial(tallies))
 }
@@ -119,28 +124,25 @@ type carrier interface {
 	Carry(ctx context.Context, arguments []byte) tool.Wait
 }
 
-// mergeNoise keeps one suspect for a logger that writes to stdout on every
-// request. Its lines open alike, at start-up or in many tools.
-func mergeNoise(suspects []*suspect) []*suspect {
-	alike := map[string][]*suspect{}
-	for _, sus := range suspects {
-		if words := safety.Words(sus.Message); sus.Check == report.StdoutNoise && sus.steps != nil && !sus.cleared {
-			words = slices.DeleteFunc(words, func(w string) bool { return strings.ContainsAny(w, "0123456789") })
-			alike[words[1]] = append(alike[words[1]], sus)
-		}
+// origin tells [report.Results.Consolidate] where a suspect stands among the others.
+func (sus *suspect) origin() *report.Origin {
+	o := &report.Origin{Order: append([]int{1}, sus.seen...)}
+	switch {
+	case sus.steps == nil:
+		o.Order[0] = 4
+	case sus.Check == report.StdoutNoise:
+		// The lines of one logger open alike.
+		o.Group = slices.DeleteFunc(safety.Words(sus.Message), func(w string) bool { return strings.ContainsAny(w, "0123456789") })[1]
+	case sus.envelope:
+		o.Order[0], o.Group = 3, "envelope"
 	}
-	for _, group := range alike {
-		if group[0].Tool == "" || len(group) > 3 {
-			for _, sus := range group[1:] {
-				sus.cleared = true
-				group[0].others++
-			}
-		}
+	if sus.invalid {
+		o.Order[0] = max(o.Order[0], 2)
 	}
-	return slices.DeleteFunc(suspects, func(sus *suspect) bool { return sus.cleared })
+	return o
 }
 
-// report makes a finding of a suspect, unless another one covers it.
+// report makes a finding of a suspect.
 func (r *run) report(sus *suspect) {
 	f := &replay.Failure{Target: r.rig.Name, Verdict: sus.Verdict, Flaky: sus.flaky, SDK: sus.InSDK, Calls: usedGifts(sus.steps)}
 	if f.ID = report.ID(f.Target, f.Tool, f.Check, f.Cause); f.SDK {
@@ -169,36 +171,26 @@ func (r *run) report(sus *suspect) {
 	switch {
 	case sus.steps == nil && sus.heldBack:
 		note = "Seen once; max_calls left no room to confirm it."
-	case sus.others > 0 && f.Check == report.StdoutNoise:
-		note = fmt.Sprintf("Lines like it come from %d other tools.", sus.others)
 	case sus.others > 0 && f.InvalidInput:
 		note = "Other wrong types and missing arguments fail too. Checking the arguments against the schema fixes them all."
 	case sus.steps == nil:
 		// It cannot be replayed, so it gets no file and does not fail the gate.
 		finding := f.Finding()
 		finding.Severity, finding.Flaky, finding.Excused = report.Warning, true, true
-		finding.Note = "Seen once, and never again on a fresh start."
-		if !slices.ContainsFunc(r.Findings, func(o report.Finding) bool { return o.ID == f.ID || o.Tool == f.Tool && o.Check == f.Check }) {
-			r.Findings = append(r.Findings, finding)
-		}
+		finding.Note, finding.Origin = "Seen once, and never again on a fresh start.", sus.origin()
+		r.Findings = append(r.Findings, finding)
 		return
 	}
-	r.add(f, note)
+	r.add(f, note, sus.origin())
 }
 
-// add records a failure, unless it has the same cause as one before: the same id,
-// or the same line of code.
-func (r *run) add(f *replay.Failure, note string) {
-	if slices.ContainsFunc(r.Findings, func(o report.Finding) bool {
-		class, _, _ := strings.Cut(f.Message, ":")
-		return o.ID == f.ID || f.Location != "" && o.Location == f.Location && o.Tool == f.Tool && o.Check == f.Check &&
-			(o.InvalidInput == f.InvalidInput || f.InvalidInput && strings.HasPrefix(o.Message, class+":"))
-	}) {
-		return
-	}
+// add records a failure.
+func (r *run) add(f *replay.Failure, note string, origin *report.Origin) {
 	finding := f.Finding()
-	finding.Note = cmp.Or(finding.Note, note)
-	r.Findings, r.Failures[f.ID] = append(r.Findings, finding), f
+	finding.Note, finding.Origin = cmp.Or(finding.Note, note), origin
+	if r.Failures[f.ID] == nil {
+		r.Findings, r.Failures[f.ID] = append(r.Findings, finding), f
+	}
 }
 
 // usedGifts keeps only those given values that a later call uses.
@@ -232,7 +224,7 @@ func (r *run) sumUp(s *subject, tl *tally) {
 	if tl.missing > 0 {
 		r.Advice = append(r.Advice, fmt.Sprintf("%s/%s: %d of %d calls failed; %s", r.rig.Name, s.Name, tl.missing, tl.calls, tl.firstMissing))
 	}
-	if tl.succeeded > 0 || r.rechecking || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Tool == s.Name && f.Severity == report.Error }) {
+	if tl.succeeded > 0 || r.rechecking {
 		return
 	}
 	lack, _, _ := strings.Cut(tl.firstMissing, ":") // the advice has the rest

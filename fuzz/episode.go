@@ -19,23 +19,26 @@ const (
 // episodes varies the calls of every tool. The read-only tools share one episode,
 // since they leave an instance as good as new; each of the others has its own.
 func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
-	readers := slices.DeleteFunc(slices.Clone(r.subjects), func(s *subject) bool { return !s.ReadOnly })
+	readers := slices.DeleteFunc(r.own(), func(s *subject) bool { return !s.ReadOnly })
 	lanes := []*lane{survey}
 	if survey.err != nil {
 		return lanes, survey.err
 	}
+	survey.suspects = slices.DeleteFunc(survey.suspects, func(sus *suspect) bool { return r.foreign[sus.Tool] })
 	workers := r.workers()
 	workers.Go(func() error {
 		for _, s := range readers {
+			survey.episode = 1 + slices.Index(r.subjects, s)
 			survey.trim(ctx, s)
 			survey.stream(ctx, survey.casesFor(s), func(replay.Outcome) {})
 		}
 		survey.finish(ctx)
 		return survey.err
 	})
-	for _, s := range r.subjects {
+	for _, s := range r.own() {
 		if !s.ReadOnly {
 			l := r.newLane(r.worldFor(s))
+			l.episode = 1 + len(r.subjects) + slices.Index(r.subjects, s)
 			lanes = append(lanes, l)
 			workers.Go(func() error {
 				l.varyWrites(ctx, s)

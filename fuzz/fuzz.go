@@ -48,6 +48,9 @@ type Options struct {
 	// WorkDir is where the target resolves relative paths.
 	WorkDir string
 
+	// Shard, if set, picks the tools to test. The others are only surveyed.
+	Shard report.Shard
+
 	// Kept failures are played before anything else.
 	Kept []*replay.Failure
 	// Progress, if not nil, hears of each call. It must be safe for concurrent use.
@@ -66,15 +69,13 @@ type Report struct {
 	Failures map[string]*replay.Failure // by finding id
 }
 
-// ReasonWrites is the reason given for a tool that was skipped because it may write.
-const ReasonWrites = "may write"
-
 type run struct {
 	Options
 	Report
 	rig        *replay.Rig
-	rechecking bool       // the calls come from a recording
-	subjects   []*subject // those that may be called
+	rechecking bool            // the calls come from a recording
+	subjects   []*subject      // those that may be called
+	foreign    map[string]bool // tools that another shard tests
 
 	// The survey fills these in, and nothing changes them afterwards.
 	pool     pool
@@ -119,7 +120,7 @@ func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
 }
 
 func newRun(rig *replay.Rig, opts Options) *run {
-	r := &run{Options: opts, rig: rig, caps: map[string]int{}, used: map[string]int{}, surveyed: map[string]*subject{}}
+	r := &run{Options: opts, rig: rig, caps: map[string]int{}, used: map[string]int{}, surveyed: map[string]*subject{}, foreign: map[string]bool{}}
 	r.Failures = map[string]*replay.Failure{}
 	if r.Limits == nil {
 		r.Limits = func(string) Limits { return Limits{} }
@@ -132,6 +133,7 @@ func newRun(rig *replay.Rig, opts Options) *run {
 // were asked for.
 func (r *run) choose(tools []tool.Tool) {
 	var names []string
+	turn := int(hash([]byte(r.rig.Name)) % 1024) // so that small targets do not all start at the first shard
 	for _, t := range tools {
 		names = append(names, t.Name)
 		t.ReadOnly = t.ReadOnly || glob.Any(r.ReadOnly, t.Name)
@@ -142,15 +144,22 @@ func (r *run) choose(tools []tool.Tool) {
 		case r.Limits(t.Name).Skip:
 			row.Reason = "skip is set"
 		default:
-			r.checkSchemas(t)
 			if row.Reason = t.Uncallable; row.Reason == "" && !t.ReadOnly && !glob.Any(r.AllowWrites, t.Name) {
-				row.Reason = ReasonWrites
+				row.Reason = report.ReasonWrites
+			}
+			if row.Reason == "" {
+				turn++
+			}
+			if r.foreign[t.Name] = !r.Options.Shard.Has(turn); !r.foreign[t.Name] {
+				r.checkSchemas(t)
 			}
 		}
 		if row.Reason == "" {
 			s := newSubject(t, r.Examples[t.Name], r.rig.Vars, &r.pool)
 			s.adopt(r.Recorded[t.Name])
-			r.subjects = append(r.subjects, s)
+			if r.subjects = append(r.subjects, s); r.foreign[t.Name] {
+				row.Reason = report.ReasonElsewhere
+			}
 		}
 		r.Tools = append(r.Tools, row)
 	}
@@ -239,6 +248,9 @@ func (r *run) workers() *errgroup.Group {
 // regress plays the kept failures.
 func (r *run) regress(ctx context.Context) error {
 	for _, f := range r.Kept {
+		if r.foreign[f.Tool] || f.Tool == "" && !r.Options.Shard.Has(0) {
+			continue
+		}
 		if i := slices.IndexFunc(f.Calls, func(step replay.Step) bool { return r.subject(step.Tool) == nil }); i >= 0 {
 			r.Advice = append(r.Advice, fmt.Sprintf("the regression %s was not replayed: it calls %s, which is skipped or gone",
 				f.FileName(), f.Calls[i].Tool))
@@ -258,11 +270,16 @@ func (r *run) regress(ctx context.Context) error {
 				now.ID = report.ID(f.Target, now.Tool, now.Check, now.Cause)
 			}
 			r.Regressions++
-			r.add(&now, "A kept regression test fails.")
+			r.add(&now, "A kept regression test fails.", &report.Origin{})
 			r.Failures[now.ID] = f
 		}
 	}
 	return nil
+}
+
+// own lists the subjects that this shard tests.
+func (r *run) own() []*subject {
+	return slices.DeleteFunc(slices.Clone(r.subjects), func(s *subject) bool { return r.foreign[s.Name] })
 }
 
 func (r *run) subject(name string) *subject {
@@ -283,7 +300,7 @@ func Plan(ctx context.Context, rig *replay.Rig, opts Options, each func(tool.Cal
 	r.pool.listFiles(in.Scratch())
 	r.choose(in.Tools())
 	err = in.Close()
-	for _, s := range r.subjects {
+	for _, s := range r.own() {
 		s.seed = append(slices.Clone(s.examples), (&builder{subject: s}).value(s.root()))[0]
 		if t, safe := s.trial(s.seed, ordinary); safe && r.spare(s) != 0 && r.admit(s.Name) {
 			each(t.step.Call)

@@ -31,6 +31,7 @@ type lane struct {
 	in      *replay.Instance
 	history []replay.Step // the calls since the setup
 	err     error
+	episode int // the same number in every shard; 0 is the survey
 
 	tallies  map[string]*tally
 	suspects []*suspect

@@ -57,7 +57,7 @@ func Recheck(ctx context.Context, rig *replay.Rig, opts Options, sequences [][]t
 		if i := slices.IndexFunc(r.Tools, func(t report.Tool) bool { return t.Name == call.Tool }); i < 0 {
 			return t, "-"
 		} else if s == nil {
-			return t, strings.Replace(r.Tools[i].Reason, ReasonWrites, "it may write; pass --allow-writes", 1)
+			return t, strings.Replace(r.Tools[i].Reason, report.ReasonWrites, "it may write; pass --allow-writes", 1)
 		}
 		if t, _ = s.trial(arguments(replay.Step{Call: call}), edge); !s.trustworthy(t.args) {
 			return t, "its arguments name a file, a host or a command outside ${scratch}"

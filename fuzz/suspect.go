@@ -24,7 +24,8 @@ type suspect struct {
 	envelope   bool     // they are not even an object
 	fields     []string // the arguments that break the schema
 	systematic bool
-	others     int // suspects that it stands for
+	others     int   // suspects that it stands for
+	seen       []int // its episode, and its turn there
 
 	// What isolating it showed.
 	patience time.Duration
@@ -73,7 +74,7 @@ func (l *lane) suspect(sus *suspect) {
 		return o.Tool == sus.Tool && o.Check == sus.Check && o.Cause == sus.Cause &&
 			o.invalid == sus.invalid && o.envelope == sus.envelope && (slices.Equal(o.fields, sus.fields) || !sus.systematic)
 	}) {
-		l.suspects = append(l.suspects, sus)
+		sus.seen, l.suspects = []int{l.episode, len(l.suspects)}, append(l.suspects, sus)
 	}
 }
 
@@ -128,7 +129,7 @@ func (r *run) group(all []*suspect, tallies map[string]*tally) []*suspect {
 				return slices.ContainsFunc(standsFor[first], func(o *suspect) bool {
 					switch {
 					case o.envelope:
-						return o.Check == sus.Check
+						return o.Check == sus.Check && (first.envelope || o.Tool == sus.Tool)
 					case o.Tool != sus.Tool || family(o.Check) != family(sus.Check):
 						return false
 					}

@@ -25,6 +25,7 @@ type Checker struct {
 	tallies  []tally             // by rule
 	findings []report.Finding
 	calls    []call // reused
+	runs     int
 }
 
 // A tally counts the runs that a rule was checked on, and those where it could not be.
@@ -32,7 +33,7 @@ type tally struct {
 	checked, unchecked int
 	lack               violation // the first
 	file               string
-	index              int
+	index, turn        int // its position in the file, and among all runs
 }
 
 // NewChecker returns a checker. served has the input schemas of the tools that the
@@ -53,14 +54,27 @@ func (c *Checker) rolesOf(tool string) []*roles {
 	return c.roles[tool]
 }
 
-// Check holds one run to every rule.
-func (c *Checker) Check(run *trace.Run) {
-	c.schemas.run, c.calls = run.Tools, c.calls[:0]
+// Skip takes note of the tools in a run that is checked elsewhere, so that no rule
+// is said to name an unknown one.
+func (c *Checker) Skip(run *trace.Run) {
+	c.runs++
 	for name := range run.Tools {
 		if !c.offered[name] {
 			c.offered[strings.Clone(name)] = true
 		}
 	}
+	for _, call := range run.Calls {
+		c.rolesOf(call.Tool)
+	}
+}
+
+// Found counts the findings so far.
+func (c *Checker) Found() int { return len(c.findings) }
+
+// Check holds one run to every rule.
+func (c *Checker) Check(run *trace.Run) {
+	c.Skip(run)
+	c.schemas.run, c.calls = run.Tools, c.calls[:0]
 	for i, recorded := range run.Calls {
 		c.calls = append(c.calls, call{Call: recorded, number: i + 1})
 	}
@@ -77,7 +91,7 @@ func (c *Checker) Check(run *trace.Run) {
 		k := slices.IndexFunc(all, func(v violation) bool { return v.unrecorded })
 		if k >= 0 {
 			if t.unchecked++; t.unchecked == 1 {
-				t.lack, t.file, t.index = all[k], run.File, run.Index
+				t.lack, t.file, t.index, t.turn = all[k], run.File, run.Index, c.runs
 			}
 		}
 		broken := slices.DeleteFunc(all, func(v violation) bool { return v.unrecorded })
@@ -143,8 +157,8 @@ func (c *Checker) Finish() *report.Results {
 		t := c.tallies[i]
 		results.Rules = append(results.Rules, report.Rule{Kind: report.KindGolden, Name: r.Name, Runs: t.checked})
 		if t.unchecked > 0 {
-			f := warn("unrecorded", "", fmt.Sprintf("%s could not be checked in %d of the runs: found no %s", t.lack.check, t.unchecked, t.lack.message))
-			f.Trace, f.Run = t.file, new(t.index)
+			f := warn("unrecorded", "", fmt.Sprintf("%s could not be checked: found no %s", t.lack.check, t.lack.message))
+			f.Trace, f.Run, f.Times, f.Origin = t.file, new(t.index), t.unchecked, &report.Origin{Order: []int{t.turn}}
 		}
 		for _, pattern := range r.unseen(seen) {
 			message := fmt.Sprintf("no run has a tool named %s", pattern)

@@ -86,7 +86,7 @@ func TestViolationsSayWhy(t *testing.T) {
 
 func TestWhatWasNotRecordedNeverPassesInSilence(t *testing.T) {
 	for want, rule := range map[string]Rule{
-		"needs could not be checked in 1 of the runs: found no arguments": {Tool: list("pay"), Needs: list("get"), Same: list("id")},
+		"needs could not be checked: found no arguments": {Tool: list("pay"), Needs: list("get"), Same: list("id")},
 		"assert could not":      {Assert: "args.amount < 5"},
 		"allow_hosts could not": {AllowHosts: list("a")},
 		"max_repeats could not": {MaxRepeats: 1},

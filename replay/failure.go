@@ -11,7 +11,6 @@ import (
 
 	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/textfile"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -74,22 +73,20 @@ func (f *Failure) Finding() report.Finding {
 func (f *Failure) Write(path string) error {
 	out := *f
 	out.Version, out.Calls = failureVersion, append([]Step{}, f.Calls...)
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	if err := enc.Encode(out); err != nil {
+	data, err := jsonval.Indented(out)
+	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, buf.Bytes())
+	return atomicfile.Write(path, data)
 }
 
-// Read loads a failure file.
+// Read loads a failure file, or the failure that a [Failure.Token] holds.
 func Read(path string) (*Failure, error) {
-	data, err := textfile.Read(path, maxFailureSize)
+	data, err := load(path)
 	if err != nil {
 		return nil, err
 	}
+	path = Name(path)
 	const again = "restore the file, or run agentkit fuzz to write it anew"
 	var head struct{ Version int }
 	if json.Unmarshal(data, &head) == nil && head.Version > failureVersion {

@@ -52,12 +52,65 @@ func (f Finding) Details() []Detail {
 		}
 	}
 	add("at", f.Location)
+	if f.Times > 1 {
+		add("runs", fmt.Sprintf("this one and %d more", f.Times-1))
+	}
 	if f.Flaky {
 		add("flaky", "it does not happen every time")
 	}
 	add("note", f.Note)
+	add("reason", f.Reason)
 	add("replay", f.Replay)
 	return details
+}
+
+// Verdict says in a sentence why the gate passed or failed.
+func (r *Results) Verdict() string {
+	var fresh, known, breaches int
+	for _, f := range r.Findings {
+		switch {
+		case f.Severity != Error:
+		case f.Known:
+			known++
+		default:
+			if fresh++; f.Rule != "" {
+				breaches++
+			}
+		}
+	}
+	switch {
+	case len(r.Errors) > 0:
+		return "agentkit could not do all of its job."
+	case r.MinScore == nil && fresh > 0 && len(r.Baseline) > 0:
+		return "The gate fails on " + inert.Count(fresh, "error") + " that the baseline does not have."
+	case r.MinScore == nil && fresh > 0:
+		return "The gate fails on " + inert.Count(fresh, "error") + "."
+	case r.MinScore == nil && known > 0:
+		return "No new error: the baseline accepts " + inert.Count(known, "known one") + "."
+	case r.MinScore == nil:
+		return "No error was found."
+	case r.Score < *r.MinScore && r.Shard.Count <= 1:
+		return fmt.Sprintf("The score is under the minimum of %d.", *r.MinScore)
+	case breaches > 0:
+		return "A broken rule or a changed snapshot fails the gate, whatever the score."
+	case r.Shard.Count > 1:
+		return "The minimum score is checked when `agentkit report` merges the shards."
+	}
+	return fmt.Sprintf("The score reaches the minimum of %d.", *r.MinScore)
+}
+
+// Headline is the score, and its change from the base if there is one.
+func (r *Results) Headline() string {
+	text := fmt.Sprintf("Score %d/100", r.Score)
+	switch {
+	case r.Shard.Count > 1:
+		return text + " in shard " + r.Shard.String()
+	case r.BaseScore == nil:
+		return text
+	case *r.BaseScore == r.Score:
+		return text + " (unchanged)"
+	}
+	return fmt.Sprintf("%s (%+d from %d)", text, r.Score-*r.BaseScore, *r.BaseScore)
 }
 
 // Summary is the run in one line: the score, and what it rests on.
@@ -78,7 +131,7 @@ func (r *Results) Summary() string {
 	if len(reasons) > 0 {
 		tested += " (" + strings.Join(reasons, "; ") + ")"
 	}
-	parts := []string{fmt.Sprintf("Score %d/100", r.Score), inert.Count(len(r.Findings), "finding")}
+	parts := []string{r.Headline(), inert.Count(len(r.Findings), "finding")}
 	if len(r.Tools) > 0 {
 		parts = append(parts, tested, inert.Count(r.Calls, "call"))
 	}
@@ -98,4 +151,19 @@ func (r *Results) Summary() string {
 		parts = append(parts, inert.Count(r.Regressions, "regression")+" replayed")
 	}
 	return strings.Join(append(parts, fmt.Sprintf("%.1f s", r.Seconds)), " · ")
+}
+
+// Text is the finding as plain lines, with a replay line that needs no file.
+func (f Finding) Text() string {
+	text := inert.Line(inert.Cut(f.Headline(), 600))
+	if len(f.Portable) > 0 && len(f.Portable) < 2000 {
+		f.Replay = f.Portable
+	}
+	for _, d := range f.Details() {
+		if d.Label != "replay" {
+			d.Text = inert.Cut(d.Text, 400)
+		}
+		text += "\n" + inert.Line(d.Label+": "+d.Text)
+	}
+	return text
 }

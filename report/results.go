@@ -27,6 +27,11 @@ type Results struct {
 	Runs  int      `json:"runs,omitempty"`  // recorded runs that were checked
 	Notes []string `json:"notes,omitempty"` // what was done besides checking, such as snapshots written
 
+	Baseline  []Known `json:"baseline,omitempty"`   // the findings that do not fail the gate
+	Fixed     []Known `json:"fixed,omitempty"`      // those of the baseline or the base that are gone
+	BaseScore *int    `json:"base_score,omitempty"` // of the results that these were compared with
+	Shard     Shard   `json:"shard,omitzero"`
+
 	MinScore    *int        `json:"min_score,omitempty"`
 	Deductions  []Deduction `json:"deductions,omitempty"`  // how the score came about
 	Advice      []string    `json:"advice,omitempty"`      // about the set-up, not the tools
@@ -35,6 +40,26 @@ type Results struct {
 	Seed        int64       `json:"seed"`
 	Calls       int         `json:"calls"` // also those that set up, confirm and shrink
 	Seconds     float64     `json:"seconds"`
+
+	Timelines []Timeline `json:"timelines,omitempty"` // of the recorded runs, as many as there is room for
+}
+
+// A Timeline is a recorded run, cut down to what a report shows.
+type Timeline struct {
+	Trace string      `json:"trace"`
+	Run   int         `json:"run"`
+	Name  string      `json:"name,omitempty"`
+	Calls []TimedCall `json:"calls"`
+}
+
+// A TimedCall is one call of a [Timeline]. Its payloads are text, and may be cut short.
+type TimedCall struct {
+	Tool         string  `json:"tool"`
+	Outcome      string  `json:"outcome"`
+	Parallel     bool    `json:"parallel,omitempty"` // in one batch with the call before it
+	Milliseconds float64 `json:"ms,omitempty"`
+	Arguments    string  `json:"arguments,omitempty"`
+	Result       string  `json:"result,omitempty"`
 }
 
 // A Status sums up the testing of one tool.
@@ -123,9 +148,19 @@ type Finding struct {
 	Location     string      `json:"location,omitempty"`      // file:line
 	Note         string      `json:"note,omitempty"`
 	Flaky        bool        `json:"flaky,omitempty"`
-	Excused      bool        `json:"excused,omitempty"` // not the tool's doing, so it costs nothing
-	Failure      string      `json:"failure,omitempty"` // the failure file
-	Replay       string      `json:"replay,omitempty"`  // the command that runs it again
+	Excused      bool        `json:"excused,omitempty"`         // not the tool's doing, so it costs nothing
+	Failure      string      `json:"failure,omitempty"`         // the failure file
+	Replay       string      `json:"replay,omitempty"`          // the command that runs it again
+	Portable     string      `json:"replay_anywhere,omitempty"` // the same for a checkout that lacks the file
+
+	// File and Line are where in the repository to point a reader.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+
+	Known  bool    `json:"known,omitempty"`        // the baseline has it, so it does not fail the gate
+	Reason string  `json:"known_reason,omitempty"` // as the baseline gives it
+	InBase bool    `json:"in_base,omitempty"`      // the results that these were compared with have it too
+	Origin *Origin `json:"origin,omitempty"`       // only in a shard
 
 	Rule     string   `json:"rule,omitempty"` // the name of its row in Results.Rules
 	Trace    string   `json:"trace,omitempty"`
@@ -133,6 +168,7 @@ type Finding struct {
 	Evidence []Detail `json:"evidence,omitempty"`     // the calls or the changes that show it
 	Broken   []int    `json:"broken_calls,omitempty"` // the calls of the run that break the rule, from 1
 	Diff     string   `json:"diff,omitempty"`         // of the snapshot, in unified form
+	Times    int      `json:"times,omitempty"`        // how many runs it stands for, if more than its own
 }
 
 // Subject names what the finding is about, as in "shop/refund".
@@ -163,6 +199,7 @@ func (r *Results) Add(part *Results) {
 	r.Errors = append(r.Errors, part.Errors...)
 	r.Rules = append(r.Rules, part.Rules...)
 	r.Notes = append(r.Notes, part.Notes...)
+	r.Timelines = append(r.Timelines, part.Timelines...)
 	r.Calls += part.Calls
 	r.Runs += part.Runs
 	r.Regressions += part.Regressions

@@ -65,9 +65,12 @@ func (r *Results) Conclude() {
 	r.Version = Version
 	r.Tools, r.Findings = append([]Tool{}, r.Tools...), append([]Finding{}, r.Findings...) // never null in JSON
 	slices.SortStableFunc(r.Findings, compare)
+	r.applyBaseline()
 	failed, broken := map[unit]bool{}, map[Rule]bool{}
+	newError, newBreach := false, false
 	for _, f := range r.Findings {
 		if f.Severity == Error {
+			newError, newBreach = newError || !f.Known, newBreach || !f.Known && f.Rule != ""
 			if failed[f.unit()] = true; f.Rule != "" {
 				broken[Rule{Kind: f.Kind, Name: f.Rule}] = true
 			}
@@ -85,9 +88,9 @@ func (r *Results) Conclude() {
 	if len(failed) > 0 {
 		r.Score = min(r.Score, 99)
 	}
-	r.Passed = len(failed) == 0
-	if r.MinScore != nil {
-		r.Passed = r.Score >= *r.MinScore && len(broken) == 0
+	r.Passed = !newError
+	if r.MinScore != nil { // only the merged score can be held to it
+		r.Passed = (r.Score >= *r.MinScore || r.Shard.Count > 1) && !newBreach
 	}
 	r.Passed = r.Passed && len(r.Errors) == 0
 }

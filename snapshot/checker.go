@@ -51,6 +51,8 @@ type Options struct {
 	Prune  bool // remove stale snapshots
 	CI     bool // without Update, a missing snapshot fails and is not written
 
+	Shard report.Shard // if set, picks the scenarios to compare
+
 	Redact func(string) string // applied to pinned text; may be nil
 }
 
@@ -87,7 +89,7 @@ func New(opts Options) (*Checker, error) {
 // [Checker.Finish]; an error means that the run could not be compared.
 func (c *Checker) Check(run *trace.Run) error {
 	s, err := c.scenarioOf(run)
-	if err == nil {
+	if err == nil && c.opts.Shard.Owns(s.name) {
 		err = c.check(s, run)
 	}
 	if err != nil {
@@ -95,6 +97,9 @@ func (c *Checker) Check(run *trace.Run) error {
 	}
 	return err
 }
+
+// Found counts the findings so far.
+func (c *Checker) Found() int { return len(c.findings) }
 
 func (c *Checker) check(s *scenario, run *trace.Run) error {
 	s.runs++
@@ -182,6 +187,9 @@ func (c *Checker) Finish(complete bool) (*report.Results, error) {
 	done := map[string][]string{}
 	for _, name := range jsonval.Keys(c.scenarios) {
 		s := c.scenarios[name]
+		if !c.opts.Shard.Owns(name) {
+			continue
+		}
 		results.Rules = append(results.Rules, report.Rule{Kind: report.KindSnapshot, Name: name, Runs: s.runs})
 		if s.action == "" || s.spoiled {
 			continue
@@ -202,7 +210,9 @@ func (c *Checker) Finish(complete bool) (*report.Results, error) {
 
 	if complete && !c.failed && len(c.scenarios) > 0 {
 		notes, err := c.sweep()
-		results.Notes = slices.Concat(results.Notes, notes, c.reducer.idlePins())
+		if results.Notes = append(results.Notes, notes...); c.opts.Shard.Count <= 1 {
+			results.Notes = append(results.Notes, c.reducer.idlePins()...)
+		}
 		errs = append(errs, err)
 	} else if c.opts.Prune {
 		results.Notes = append(results.Notes, "pruned nothing: a snapshot is known to be stale only when all of the project's runs were checked")

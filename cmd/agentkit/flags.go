@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -56,7 +57,23 @@ func (s *settings) addFuzzFlags(cmd *cobra.Command) {
 	f.StringArrayVar(&s.Tools, "tool", nil, "test only the tools that match this `glob` (repeatable)")
 	f.StringArrayVar(&s.ReadOnly, "read-only", nil, "take the tools that match this `glob` as safe to call (repeatable)")
 	f.BoolVar(&s.AllowWrites, "allow-writes", false, "also call tools that are not declared read-only")
-	f.IntVar(&s.minScore, "min-score", 0, "fail on a score under this, instead of on any error")
+}
+
+func (s *settings) addGateFlags(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&s.minScore, "min-score", 0, "fail on a score under this, instead of on any error")
+	cmd.Flags().StringVar(&s.Baseline, "baseline", "", "let the known findings in this `file` pass the gate")
+}
+
+func (s *settings) addShardFlag(cmd *cobra.Command) {
+	cmd.Flags().Func("shard", "do only part `I/N` of the work, from 1; agentkit report merges the parts", func(text string) error {
+		index, count, _ := strings.Cut(strings.ReplaceAll(text, " ", ""), "/")
+		s.Shard.Index, _ = strconv.Atoi(index)
+		s.Shard.Count, _ = strconv.Atoi(count)
+		if s.Shard.Index < 1 || s.Shard.Index > s.Shard.Count {
+			return errors.New("give I/N with I from 1 to N, such as 2/4; add 1 to an index that starts at 0")
+		}
+		return nil
+	})
 }
 
 func (s *settings) addTraceFlags(cmd *cobra.Command) {
@@ -78,20 +95,19 @@ func (s *settings) openFiles(files []string) (*project.Project, error) {
 	return project.Open(s.Flags)
 }
 
-// open checks the flags, takes the command after -- from args, and opens the project.
-func (s *settings) open(cmd *cobra.Command, args []string) (*project.Project, error) {
+func (s *settings) check(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
 	for name, value := range map[string]int64{
 		"cases": int64(s.Cases), "jobs": int64(s.Jobs), "max-calls": int64(s.MaxCalls),
 		"timeout": int64(s.Timeout), "start-timeout": int64(s.StartTimeout),
 	} {
 		if given(name) && value <= 0 {
-			return nil, fmt.Errorf("--%s must be above 0; leave it out for the default", name)
+			return fmt.Errorf("--%s must be above 0; leave it out for the default", name)
 		}
 	}
 	for _, glob := range append(s.Tools, s.ReadOnly...) {
 		if _, err := path.Match(glob, ""); err != nil {
-			return nil, fmt.Errorf("%q is no valid glob; write one such as 'get_*'", glob)
+			return fmt.Errorf("%q is no valid glob; write one such as 'get_*'", glob)
 		}
 	}
 	if given("seed") {
@@ -99,8 +115,16 @@ func (s *settings) open(cmd *cobra.Command, args []string) (*project.Project, er
 	}
 	if given("min-score") {
 		if s.MinScore = &s.minScore; s.minScore < 0 || s.minScore > 100 {
-			return nil, errors.New("--min-score must be from 0 to 100")
+			return errors.New("--min-score must be from 0 to 100")
 		}
+	}
+	return nil
+}
+
+// open checks the flags, takes the command after -- from args, and opens the project.
+func (s *settings) open(cmd *cobra.Command, args []string) (*project.Project, error) {
+	if err := s.check(cmd); err != nil {
+		return nil, err
 	}
 	if _, s.Command = splitAtDash(cmd, args); s.Command != nil && len(s.Command) == 0 {
 		return nil, errors.New("no command follows --; write one such as: -- node server.js")

@@ -53,8 +53,11 @@ func runCommand(cmd *cobra.Command, s *settings, stages func(*project.Project) p
 	s.addConfigFlag(cmd)
 	s.addCallFlags(cmd)
 	s.addFuzzFlags(cmd)
+	s.addGateFlags(cmd)
+	s.addShardFlag(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the calls without making them")
 	out := addOutputFlags(cmd)
+	out.addFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		p, err := s.open(cmd, args)
 		if err != nil {
@@ -62,7 +65,7 @@ func runCommand(cmd *cobra.Command, s *settings, stages func(*project.Project) p
 		}
 		debug.SetGCPercent(200) // the heap is a few MB, and the target needs the cores
 		if *dryRun {
-			if slices.ContainsFunc(out, func(o *output) bool { return o.path != "" }) {
+			if slices.ContainsFunc(out.files, func(o *output) bool { return o.path != "" }) {
 				return errors.New("--dry-run makes no calls, so there is no report to write; leave out one or the other")
 			}
 			w := bufio.NewWriter(os.Stdout)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,6 +25,17 @@ const (
 
 // errGate ends a command whose report has already said what failed.
 var errGate = errors.New("the gate failed")
+
+// version is set by the release build.
+var version string
+
+// release names this build. go install records the module's version by itself.
+func release() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return strings.Trim(info.Main.Version, "v()")
+	}
+	return version
+}
 
 func main() { os.Exit(run()) }
 
@@ -52,12 +65,14 @@ func rootCommand() *cobra.Command {
 		Long: `agentkit tests the tools that AI agents call, and the order they call them in.
 
 Exit codes: 0 passed, 1 the gate failed, 2 agentkit could not do its job.`,
+		Version:       release(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help` (a server's own flags go after --)", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand(), recordCommand(), traceCommand(), snapshotCommand(), goldenCommand())
+	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand(), recordCommand(), traceCommand(), snapshotCommand(), goldenCommand(),
+		reportCommand(), baselineCommand())
 	return root
 }

@@ -2,11 +2,12 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,11 @@ import (
 	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/project"
 	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/report/badge"
+	"github.com/agentkit/agentkit/report/html"
 	"github.com/agentkit/agentkit/report/junit"
+	"github.com/agentkit/agentkit/report/markdown"
+	"github.com/agentkit/agentkit/report/sarif"
 	"github.com/agentkit/agentkit/report/terminal"
 )
 
@@ -23,26 +28,35 @@ import (
 type output struct {
 	flag, about string
 	write       func(io.Writer, *report.Results) error
+	timelines   bool // it shows the recorded runs
 	path        string
 }
 
-type outputs []*output
+// outputs are all the places where results go.
+type outputs struct {
+	files []*output
+	*publisher
+}
 
 func addOutputFlags(cmd *cobra.Command) outputs {
-	all := outputs{
-		{flag: "json", about: "the results as JSON", write: writeJSON},
+	all := outputs{publisher: &publisher{}, files: []*output{
+		{flag: "json", about: "the results as JSON", write: report.Write, timelines: true},
 		{flag: "junit", about: "JUnit XML", write: junit.Write},
-	}
-	for _, o := range all {
+		{flag: "markdown", about: "the comment's Markdown", write: markdown.Write},
+		{flag: "html", about: "a self-contained HTML report", write: html.Write, timelines: true},
+		{flag: "sarif", about: "SARIF for code scanning", write: sarif.Write},
+		{flag: "badge", about: "the score as an SVG badge", write: badge.Write},
+	}}
+	for _, o := range all.files {
 		cmd.Flags().StringVar(&o.path, o.flag, "", "write "+o.about+" to this `file`, or - for stdout")
 	}
-	cmd.PreRunE = func(*cobra.Command, []string) error { return all.check() }
+	cmd.PreRunE = func(*cobra.Command, []string) error { return errors.Join(all.check(), all.prepare()) }
 	return all
 }
 
 func (all outputs) check() error {
 	taken := map[string]string{}
-	for _, o := range all {
+	for _, o := range all.files {
 		if strings.HasPrefix(o.path, "--") {
 			return fmt.Errorf("--%s takes a file, or - for stdout", o.flag)
 		}
@@ -54,16 +68,9 @@ func (all outputs) check() error {
 	return nil
 }
 
-func writeJSON(w io.Writer, r *report.Results) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(r)
-}
-
 // screen is where text for a person goes: stdout, unless a report has taken that.
 func (all outputs) screen() *os.File {
-	for _, o := range all {
+	for _, o := range all.files {
 		if o.path == "-" {
 			return os.Stderr
 		}
@@ -76,7 +83,7 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Get
 // write writes each report that was asked for, even if another fails.
 func (all outputs) write(r *report.Results) error {
 	var errs []error
-	for _, o := range all {
+	for _, o := range all.files {
 		if o.path == "" {
 			continue
 		}
@@ -94,21 +101,33 @@ func (all outputs) write(r *report.Results) error {
 	return errors.Join(errs...)
 }
 
+func runStages(ctx context.Context, p *project.Project, stages project.Stages) (*report.Results, error) {
+	if stages.Fuzz {
+		var stop func()
+		stages.Progress, stop = showProgress()
+		defer stop()
+	}
+	return p.Run(ctx, stages)
+}
+
 // run runs the stages and reports on them.
 func (all outputs) run(cmd *cobra.Command, p *project.Project, stages project.Stages) error {
-	stop := func() {}
-	if stages.Fuzz {
-		stages.Progress, stop = showProgress()
+	if (all.wanted || all.basePath != "") && p.Sharded() {
+		return errors.New("a shard has only part of the results; give --comment and --base to the `agentkit report` that merges them")
 	}
-	results, err := p.Run(cmd.Context(), stages)
-	if stop(); err != nil {
+	stages.Timelines = slices.ContainsFunc(all.files, func(o *output) bool { return o.timelines && o.path != "" })
+	results, err := runStages(cmd.Context(), p, stages)
+	if err != nil {
 		return err
 	}
-	return all.finish(results)
+	return all.finish(cmd.Context(), results)
 }
 
 // finish shows and writes the results, and returns the error that gives the exit code.
-func (all outputs) finish(r *report.Results) error {
+func (all outputs) finish(ctx context.Context, r *report.Results) error {
+	if all.base != nil {
+		r.CompareWith(all.base)
+	}
 	var errs []error
 	if len(r.Errors) == 0 || r.Tested() > 0 || len(r.Findings)+len(r.Advice) > 0 {
 		screen := all.screen()
@@ -117,7 +136,9 @@ func (all outputs) finish(r *report.Results) error {
 	for _, text := range r.Errors {
 		errs = append(errs, errors.New(text))
 	}
-	if err := errors.Join(append(errs, all.write(r))...); err != nil {
+	errs = append(errs, all.write(r)) // first, so that a slow API cannot cost the files
+	all.publish(ctx, r, all.screen())
+	if err := errors.Join(errs...); err != nil {
 		return err
 	}
 	if !r.Passed {

@@ -16,7 +16,8 @@ func replayCommand() *cobra.Command {
 		Use:   "replay FILE… [-- COMMAND…]",
 		Short: "Run saved failures again",
 		Long: `Run saved failures again, on the configured target, on the module of this project that the file names,
-or on --target or the server that COMMAND starts. ToolGuard's failure files work too.
+or on --target or the server that COMMAND starts. ToolGuard's failure files work too, and so does the
+failure:… word that a pull request's comment gives in place of a file.
 Exits 1 while a fault remains, and 0 once all are fixed.`,
 		Example: `  agentkit replay .agentkit/failures/refund-3fa9c1d2.json
   agentkit replay --keep failure.json -- node server.js
@@ -81,5 +82,5 @@ func recheck(cmd *cobra.Command, s *settings, args []string, out outputs) error 
 	if err != nil {
 		return err
 	}
-	return out.finish(results)
+	return out.finish(cmd.Context(), results)
 }

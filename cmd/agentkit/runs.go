@@ -25,6 +25,7 @@ A missing snapshot is written; under CI=true it fails instead.`,
 	s.addConfigFlag(cmd)
 	s.addTraceFlags(cmd)
 	s.addSnapshotFlags(cmd)
+	s.addShardFlag(cmd)
 	cmd.Flags().StringVar(&s.Mode, "mode", "", "exact, any-order, subset or superset (default exact)")
 	out := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
@@ -50,10 +51,11 @@ func goldenCommand() *cobra.Command {
 	s := &settings{}
 	s.addConfigFlag(cmd)
 	s.addTraceFlags(cmd)
+	s.addShardFlag(cmd)
 	graph := cmd.Flags().Bool("graph", false, "print the rules' DAG as Mermaid, and check nothing")
 	infer := cmd.Flags().Bool("infer", false, "propose the rules that hold over the runs, as YAML")
 	out := addOutputFlags(cmd)
-	for _, o := range out {
+	for _, o := range out.files {
 		cmd.MarkFlagsMutuallyExclusive("graph", "infer", o.flag)
 	}
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {

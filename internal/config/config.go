@@ -38,6 +38,7 @@ type Config struct {
 	Snapshots Snapshots      `yaml:"snapshots" doc:"How runs are compared with their snapshots."`
 	Golden    golden.Options `yaml:"golden" doc:"Rules that every recorded run must keep to."`
 	MinScore  *int           `yaml:"min_score" min:"0" max:"100" doc:"Fail on a score under this, instead of on any error."`
+	Baseline  string         `yaml:"baseline" doc:"The file of known findings, which do not fail the gate. Default: .agentkit/baseline.json."`
 
 	source *source
 }
@@ -64,10 +65,18 @@ type Snapshots struct {
 // Errorf returns an error about the key at path, such as "golden.rules[2]", that
 // gives its file and line.
 func (c *Config) Errorf(path, format string, args ...any) error {
-	if c.source == nil || c.source.lines[path] == 0 {
+	if c.Line(path) == 0 {
 		return fmt.Errorf(format, args...)
 	}
-	return c.source.errorf(c.source.lines[path], format, args...)
+	return c.source.errorf(c.Line(path), format, args...)
+}
+
+// Line returns the line of the key at path, or 0.
+func (c *Config) Line(path string) int {
+	if c.source == nil {
+		return 0
+	}
+	return c.source.lines[path]
 }
 
 // Fuzz holds the settings that all targets share.

@@ -7,6 +7,16 @@ import (
 	"fmt"
 )
 
+// Indented encodes v as a file for people to read.
+func Indented(v any) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	err := enc.Encode(v)
+	return buf.Bytes(), err
+}
+
 // Unmarshal decodes the content of a file. Its errors give the file and the line.
 func Unmarshal(file string, data []byte, v any) error {
 	err := json.Unmarshal(data, v)

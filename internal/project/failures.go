@@ -20,6 +20,8 @@ import (
 const (
 	failuresDir    = ".agentkit/failures"
 	regressionsDir = ".agentkit/regressions"
+	// maxToken keeps a replay line within what a comment and every shell can take.
+	maxToken = 4000
 )
 
 // A saved is a failure and its file.
@@ -40,10 +42,14 @@ func (p *Project) save(t *target, found *fuzz.Report, kept []saved) error {
 		path := filepath.Join(dir, f.FileName())
 		if k := slices.IndexFunc(kept, func(s saved) bool { return s.Failure == f }); k >= 0 {
 			path = kept[k].path
+			finding.Portable = p.portableLine(relative(path))
 		} else {
 			f.Module = t.module
 			if err := writeFailure(f, path, t.secrets); err != nil {
 				return err
+			}
+			if token := f.Token(); len(token) <= maxToken {
+				finding.Portable = p.portableLine(token)
 			}
 		}
 		finding.Failure = relative(path)
@@ -128,11 +134,14 @@ func (p *Project) Keep(path string) (string, error) {
 	}
 	kept := filepath.Join(p.config.Dir, regressionsDir, f.FileName())
 	from, _ := os.Stat(path)
-	if to, err := os.Stat(kept); err == nil && os.SameFile(from, to) {
+	if to, err := os.Stat(kept); err == nil && from != nil && os.SameFile(from, to) {
 		return relative(kept), nil
 	}
 	if err := f.Write(kept); err != nil {
 		return "", err
+	}
+	if from == nil { // it was pasted
+		return relative(kept), nil
 	}
 	return relative(kept), os.Remove(path)
 }

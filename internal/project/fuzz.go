@@ -35,12 +35,18 @@ func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, re
 		}
 		return fuzz.Run(ctx, t.rig, t.options)
 	})
-	if err == nil && len(results.Errors) == errorsBefore {
+	if err == nil && len(results.Errors) == errorsBefore && !slices.ContainsFunc(results.Tools, p.sharedOut) {
 		if err := p.provedNothing(results); err != nil {
 			results.Errors = append(results.Errors, err.Error())
 		}
 	}
 	return err
+}
+
+// sharedOut reports whether the tool is tested by some shard, so that only the
+// merged results can tell whether any call succeeded.
+func (p *Project) sharedOut(t report.Tool) bool {
+	return p.Sharded() && (t.Status != report.Skipped || t.Reason == report.ReasonElsewhere)
 }
 
 // eachTarget runs test on every target, saves the failures and adds to results.
@@ -84,7 +90,7 @@ func (p *Project) Plan(ctx context.Context, each func(line string)) error {
 		}
 		results.Add(&found.Results)
 	}
-	if results.Calls == 0 {
+	if results.Calls == 0 && !slices.ContainsFunc(results.Tools, p.sharedOut) {
 		return p.provedNothing(&results)
 	}
 	return nil
@@ -110,7 +116,7 @@ func (p *Project) provedNothing(r *report.Results) error {
 	}
 	var all, writers []string
 	for _, t := range r.Tools {
-		if all = append(all, t.Name); t.Reason == fuzz.ReasonWrites {
+		if all = append(all, t.Name); t.Reason == report.ReasonWrites {
 			writers = append(writers, t.Name)
 		}
 	}

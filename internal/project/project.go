@@ -15,6 +15,7 @@ import (
 
 	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/internal/config"
+	"github.com/agentkit/agentkit/report"
 )
 
 // Flags are the settings from the command line. Zero values leave the config's.
@@ -29,6 +30,9 @@ type Flags struct {
 	Timeout, StartTimeout time.Duration
 	Tools, ReadOnly       []string
 	AllowWrites, Debug    bool
+	Shard                 report.Shard
+	Baseline              string
+	NewBaseline           bool // the file need not exist yet
 
 	// Files take the place of traces.files.
 	Files         []string
@@ -90,6 +94,9 @@ func (p *Project) chooseTargets(wd string) error {
 func (p *Project) seed() int64 {
 	return *cmp.Or(p.flags.Seed, p.config.Fuzz.Seed, new(int64(1)))
 }
+
+// Sharded reports whether this run does only a part of the work.
+func (p *Project) Sharded() bool { return p.flags.Shard.Count > 1 }
 
 func defaultJobs() int { return min(runtime.GOMAXPROCS(0), 8) }
 

@@ -26,6 +26,7 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 	if err != nil {
 		return "", err
 	}
+	path = replay.Name(path)
 	configured, err := p.targetOf(f)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)

@@ -14,6 +14,7 @@ type Stages struct {
 	Regressions, Fuzz bool
 	Record            bool // run traces.command
 	Snapshots, Golden bool
+	Timelines         bool // keep the recorded runs for a report to show
 	// Progress, if not nil, hears of each call.
 	Progress func(target, tool string)
 }
@@ -37,9 +38,12 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 		}
 	}
 	began := time.Now()
-	results := &report.Results{Seed: p.seed(), MinScore: cmp.Or(p.flags.MinScore, p.config.MinScore)}
+	baseline, err := p.Baseline()
+	if err != nil {
+		return nil, err
+	}
+	results := &report.Results{Seed: p.seed(), MinScore: cmp.Or(p.flags.MinScore, p.config.MinScore), Shard: p.flags.Shard, Baseline: baseline}
 	var recorded examples
-	var err error
 	if stages.Record {
 		err = p.makeRuns(ctx)
 	}
@@ -61,6 +65,10 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 		}
 	}
 	results.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	p.locate(results)
 	results.Conclude()
+	if len(p.flags.Files) > 0 {
+		results.Fixed = nil // it may be in a run that was not named
+	}
 	return results, ctx.Err()
 }

@@ -105,7 +105,7 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		ci, _ := strconv.ParseBool(os.Getenv("CI"))
 		snapshots, err = snapshot.New(snapshot.Options{
 			Dir: p.inProject(cmp.Or(c.Dir, ".agentkit/snapshots")), Mode: cmp.Or(p.flags.Mode, c.Mode), Key: c.Key, Pin: c.Pin, Ignore: c.Ignore,
-			Root: relative(p.config.Dir), Update: p.flags.Update, Prune: p.flags.Prune, CI: ci, Redact: secrets.String,
+			Root: relative(p.config.Dir), Update: p.flags.Update, Prune: p.flags.Prune, CI: ci, Shard: p.flags.Shard, Redact: secrets.String,
 		})
 		if err != nil {
 			return nil, p.config.Errorf("snapshots", "%v", err)
@@ -114,23 +114,46 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 
 	var part report.Results
 	defer func() { conceal(&part, secrets); results.Add(&part) }()
-	recorded, calls := examples{}, 0
+	recorded, runs, calls := examples{}, 0, 0
+	found := func() (n int) {
+		if rules != nil {
+			n = rules.Found()
+		}
+		if snapshots != nil {
+			n += snapshots.Found()
+		}
+		return n
+	}
+	album := newAlbum(secrets)
 	for run, err := range p.Runs(ctx, func(warning string) { part.Notes = append(part.Notes, "Warning: "+warning) }) {
+		before := found()
 		if err == nil && snapshots != nil {
 			err = snapshots.Check(run)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if part.Runs, calls = part.Runs+1, calls+len(run.Calls); rules != nil {
+		// Every shard reads every run: the fuzzer takes its examples from all of them.
+		own := p.flags.Shard.Owns(fmt.Sprint(filepath.Base(run.File), run.Index))
+		if runs, calls = runs+1, calls+len(run.Calls); own {
+			part.Runs++
+		}
+		if rules != nil && own {
 			rules.Check(run)
+		} else if rules != nil {
+			rules.Skip(run)
+		}
+		if broken := found() > before; stages.Timelines && (own || broken) {
+			part.Timelines = album.add(part.Timelines, run, broken)
 		}
 		if stages.Fuzz {
 			recorded.take(run)
 		}
 	}
 	if rules != nil {
-		part.Add(rules.Finish())
+		if part.Add(rules.Finish()); !p.Sharded() {
+			part.Consolidate()
+		}
 	}
 	if snapshots != nil {
 		found, err := snapshots.Finish(len(p.flags.Files) == 0)
@@ -141,8 +164,8 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 	switch {
 	case slices.ContainsFunc(part.Findings, func(f report.Finding) bool { return f.Severity == report.Error }):
 	case calls == 0:
-		err = fmt.Errorf("nothing was checked: none of the %d runs has a tool call; look at them with `agentkit trace`", part.Runs)
-	case !slices.ContainsFunc(part.Rules, func(r report.Rule) bool { return r.Runs > 0 }):
+		err = fmt.Errorf("nothing was checked: none of the %d runs has a tool call; look at them with `agentkit trace`", runs)
+	case !p.Sharded() && !slices.ContainsFunc(part.Rules, func(r report.Rule) bool { return r.Runs > 0 }):
 		err = errors.New("nothing was checked: the runs do not record what the rules need")
 	}
 	return recorded, err

@@ -3,6 +3,7 @@
 package junit
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -47,9 +48,12 @@ func Write(w io.Writer, r *report.Results) error {
 		add(rule.Kind, rule.Name, tc)
 	}
 	for _, t := range r.Tools {
+		if t.Reason == report.ReasonElsewhere {
+			continue // CI systems add up the files of all jobs
+		}
 		key := [2]string{t.Target, t.Name}
 		tc := testcase(about[key])
-		if reason := map[report.Status]string{report.Skipped: t.Reason, report.Unproven: "no call succeeded"}[t.Status]; tc.Failure == nil && reason != "" {
+		if reason := map[report.Status]string{report.Skipped: t.Reason, report.Unproven: "no call succeeded"}[t.Status]; tc.Failure == nil && tc.Skipped == nil && reason != "" {
 			tc.Skipped = &junit.Result{Message: inert.Line(reason)}
 		}
 		add(t.Target, t.Name, tc)
@@ -78,28 +82,42 @@ func Write(w io.Writer, r *report.Results) error {
 // maxFindings keeps the file within what CI systems read.
 const maxFindings = 200
 
-// testcase fails on the errors among findings, and shows the warnings as output.
+// testcase fails on the errors among findings, is skipped if the baseline has them
+// all, and shows the rest as output.
 func testcase(findings []report.Finding) junit.Testcase {
 	var tc junit.Testcase
+	// What fails the gate comes first, so that the limit never hides it.
+	findings = slices.Concat(
+		slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return f.Known }),
+		slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return !f.Known }))
 	for i, f := range findings {
 		text := fmt.Sprintf("%s %s (%s): %s\n", f.Severity, f.Check, f.ID, inert.Line(f.Headline()))
 		for _, d := range f.Details() {
 			text += fmt.Sprintf("    %-8s %s\n", d.Label, inert.Line(inert.Cut(d.Text, 4000)))
 		}
+		if f.Portable != "" && f.Portable != f.Replay {
+			text += "    without that file: " + inert.Line(f.Portable) + "\n"
+		}
+		if f.Known && f.Severity == report.Error {
+			tc.Skipped = &junit.Result{Message: inert.Line("known: " + cmp.Or(f.Reason, f.Message))}
+		}
 		if text += inert.Text(f.Diff); i == maxFindings {
 			text = fmt.Sprintf("… and %d more\n", len(findings)-i)
 		}
-		switch {
+		switch harmless := f.Severity == report.Warning || f.Known; {
 		case i > maxFindings:
-		case f.Severity == report.Warning && tc.SystemOut == nil:
+		case harmless && tc.SystemOut == nil:
 			tc.SystemOut = &junit.Output{Data: text}
-		case f.Severity == report.Warning:
+		case harmless:
 			tc.SystemOut.Data += "\n" + text
 		case tc.Failure == nil:
 			tc.Failure = &junit.Result{Message: inert.Line(f.Message), Type: string(f.Check), Data: text}
 		default:
 			tc.Failure.Data += "\n" + text
 		}
+	}
+	if tc.Failure != nil {
+		tc.Skipped = nil
 	}
 	return tc
 }

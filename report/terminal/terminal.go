@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/inert"
@@ -19,8 +20,10 @@ const (
 	faint  = "2"
 )
 
-// maxRuns is how many runs that break one rule are shown.
-const maxRuns = 10
+const (
+	maxRuns  = 10 // that are shown of those that break one rule
+	maxKnown = 50
+)
 
 func sameRule(a, b report.Finding) bool {
 	return a.Rule != "" && a.Kind == b.Kind && a.Severity == b.Severity && (a.Rule == b.Rule || a.Kind == report.KindSnapshot)
@@ -36,11 +39,12 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 		return text
 	}
 	inRule := 0 // findings so far for the rule of the last one
-	for i, f := range r.Findings {
-		if inRule++; i == 0 || !sameRule(f, r.Findings[i-1]) {
+	findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Known })
+	for i, f := range findings {
+		if inRule++; i == 0 || !sameRule(f, findings[i-1]) {
 			inRule = 1
 		}
-		if last := i == len(r.Findings)-1 || !sameRule(f, r.Findings[i+1]); inRule > maxRuns {
+		if last := i == len(findings)-1 || !sameRule(f, findings[i+1]); inRule > maxRuns {
 			if last {
 				fmt.Fprintf(&b, "  … and %d more runs; --json and --junit list them all\n\n", inRule-maxRuns)
 			}
@@ -51,7 +55,11 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 			mark = paint(yellow, "!")
 		}
 		fmt.Fprintf(&b, "%s %s  %s %s\n", mark, paint(bold, f.Subject()), inert.Line(f.Headline()), paint(faint, "["+string(f.Check)+"]"))
-		for _, d := range f.Details() {
+		details := f.Details()
+		if len(r.Baseline) > 0 && f.Severity == report.Error { // to accept it by
+			details = append(details, report.Detail{Label: "id", Text: f.ID})
+		}
+		for _, d := range details {
 			if d.Label != "replay" {
 				d.Text = inert.Cut(d.Text, 600)
 			}
@@ -62,6 +70,24 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 			fmt.Fprintf(&b, "    %s %s\n", paint(faint, "│"), paint(cmp.Or(code, faint), strings.TrimSuffix(line, "\n")))
 		}
 		b.WriteByte('\n')
+	}
+	var settled []string // a line each: there may be many, and none needs attention
+	for _, f := range r.Findings {
+		if f.Known {
+			settled = append(settled, paint(faint, fmt.Sprintf("known  %s  %s  %s", f.ID, f.Subject(), inert.Cut(f.Headline(), 100))))
+		}
+	}
+	if len(settled) > maxKnown {
+		settled = append(settled[:maxKnown], fmt.Sprintf("… and %d more known findings", len(settled)-maxKnown))
+	}
+	for _, k := range r.Fixed[:min(len(r.Fixed), maxKnown)] {
+		settled = append(settled, paint(green, fmt.Sprintf("fixed  %s  %s  %s", k.ID, k.Subject(), inert.Cut(k.Message, 100))))
+	}
+	if n := r.Prunable(); n > 0 {
+		settled = append(settled, "The baseline has "+inert.Count(n, "fixed finding")+"; `agentkit baseline --prune` takes out what is fixed.")
+	}
+	if len(settled) > 0 {
+		b.WriteString(strings.Join(settled, "\n") + "\n\n")
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintln(&b, inert.Line(note))
@@ -80,14 +106,8 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 		verdict = green
 	}
 	fmt.Fprintln(&b, paint(verdict, r.Summary()))
-	switch {
-	case r.MinScore == nil || len(r.Errors) > 0:
-	case r.Score >= *r.MinScore && !r.Passed:
-		fmt.Fprintln(&b, "A broken rule or a changed snapshot fails the gate, whatever the score.")
-	case r.Score >= *r.MinScore:
-		fmt.Fprintf(&b, "The score reaches the minimum of %d.\n", *r.MinScore)
-	default:
-		fmt.Fprintf(&b, "The score is under the minimum of %d.\n", *r.MinScore)
+	if len(r.Errors) == 0 && (r.MinScore != nil || len(r.Baseline) > 0) {
+		fmt.Fprintln(&b, r.Verdict())
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
