@@ -45,6 +45,12 @@ func (r *Results) CompareWith(base *Results) {
 	for i, f := range base.Findings {
 		earlier[i] = f.Remember()
 	}
+	// Saved results may have been compared before.
+	accepted := ids(r.Baseline)
+	r.Fixed = slices.DeleteFunc(r.Fixed, func(k Known) bool { return !accepted[k.ID] })
+	for i := range r.Findings {
+		r.Findings[i].InBase = false
+	}
 	listed := ids(r.Fixed)
 	gone := r.match(earlier, func(f *Finding, _ Known) { f.InBase = true })
 	r.BaseScore, r.Fixed = &base.Score, append(r.Fixed, slices.DeleteFunc(gone, func(k Known) bool { return listed[k.ID] })...)

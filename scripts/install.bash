@@ -51,3 +51,15 @@ node_packages() {
 go_program() {
   once ".tools/bin/${1##*/}.pins" "$2 $(go env GOVERSION)" env GOBIN="$PWD/.tools/bin" go install "$1@$2"
 }
+
+# browser makes sure of a Chromium or Chrome, which the tests find by the same names.
+browser() {
+  [[ -n ${CHROME_BIN-} ]] || command -v chromium chromium-browser google-chrome >/dev/null && return
+  if ((EUID == 0)) && command -v apt-get >/dev/null; then
+    echo "installing chromium" >&2
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null
+  else
+    echo "$0: install Chromium or Chrome, and set CHROME_BIN if it is not on PATH" >&2
+    exit 2
+  fi
+}

@@ -36,6 +36,9 @@ func (m withPrograms) Run() int {
 		fmt.Fprintf(os.Stderr, "go build: %v\n%s", err, out)
 		return 1
 	}
+	for _, name := range []string{"GITHUB_ACTIONS", "GITHUB_REPOSITORY", "GITHUB_WORKSPACE", "GITLAB_CI", "CI_API_V4_URL"} {
+		os.Unsetenv(name) // or the findings of tests would land on the job that runs them
+	}
 	os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	return m.M.Run()
 }

@@ -44,14 +44,17 @@ func ReadBaseline(path string) ([]report.Known, error) {
 		return nil, err
 	}
 	const again = "correct it, or delete it and run `agentkit baseline`"
-	var file baselineFile
+	var file struct {
+		baselineFile
+		Score *int // results look much the same, and would accept all that they hold
+	}
 	err = jsonval.Unmarshal(path, data, &file)
 	switch {
 	case file.Version > baselineVersion:
 		return nil, fmt.Errorf("%s: it has format version %d, and this agentkit reads up to %d; upgrade agentkit", path, file.Version, baselineVersion)
 	case err != nil:
 		return nil, fmt.Errorf("%w; %s", err, again)
-	case file.Version < 1 || file.Findings == nil:
+	case file.Version < 1 || file.Findings == nil || file.Score != nil:
 		return nil, fmt.Errorf(`%s: this is no baseline, which has "version" and "findings"; %s`, path, again)
 	}
 	for i, k := range file.Findings {
