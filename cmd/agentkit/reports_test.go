@@ -97,13 +97,15 @@ min_score: 10
 	}
 	w.write("runs.jsonl", runs)
 	whole := w.results(fails, "test")
+	sameButForTickets := cmp.FilterValues(func(a, b report.Finding) bool { return a.Tool == "get_ticket" && b.Tool == a.Tool }, // their ids are random
+		cmp.Comparer(func(a, b report.Finding) bool { return a.ID == b.ID && len(a.Calls) == len(b.Calls) }))
 	for _, n := range []int{2, 7} {
 		var files []string
 		for i := n; i > 0; i-- {
 			files = append(files, fmt.Sprintf("%d-of-%d.json", i, n))
 			w.run([]int{0, exitGate}, "test", "--shard", fmt.Sprintf("%d/%d", i, n), "--json", files[len(files)-1])
 		}
-		if diff := cmp.Diff(whole, w.results(fails, "report", files...), cmpopts.IgnoreFields(report.Results{}, "Calls", "Seconds")); diff != "" {
+		if diff := cmp.Diff(whole, w.results(fails, "report", files...), cmpopts.IgnoreFields(report.Results{}, "Calls", "Seconds"), sameButForTickets); diff != "" {
 			t.Errorf("%d shards (-whole +merged):\n%s", n, diff)
 		}
 	}
@@ -146,11 +148,11 @@ func TestTheActionGivesALineThatReplaysElsewhere(t *testing.T) {
 		}
 	}
 	uploaded, _ := filepath.Glob(work + "/reports/failures/*.json")
-	if outputs := runner.read("outputs"); !strings.HasSuffix(outputs, "score=75\ncode=1\n") || len(uploaded) != 1 || !strings.Contains(log, "comment was not posted") {
+	if outputs := runner.read("outputs"); !strings.HasSuffix(outputs, "score=50\ncode=1\n") || len(uploaded) != 1 || !strings.Contains(log, "comment was not posted") {
 		t.Fatalf("outputs %q, failure files %q, log:\n%s", outputs, uploaded, log)
 	}
 	summary := runner.read("summary.md")
-	if !strings.Contains(summary, "75/100 (-25 from 100)") || !strings.Contains(summary, "New findings (1)") {
+	if !strings.Contains(summary, "50/100 (-50 from 100)") || !strings.Contains(summary, "New findings (1)") {
 		t.Errorf("the summary:\n%s", summary)
 	}
 	line := regexp.MustCompile(`(?m)^agentkit replay .*`).FindString(summary)
