@@ -118,6 +118,9 @@ func (s *subject) offers(sl slot, n *schema.Node) []any {
 		return slices.Concat(s.hints[sl.path.Field()], own, told, invented[:1], good, invented, rest)
 	}
 	few := min(len(good), 4)
+	if safety.OneOf(head(stems(name)), identifying) { // a schema's example need not exist
+		own = slices.Concat(s.exampleValues[sl.path.Field()], good[:min(few, 1)], n.Examples)
+	}
 	return slices.Concat(s.hints[sl.path.Field()], own, good[:few], told, invented[:1], rest[:min(len(rest), 3)], invented, good, rest)
 }
 

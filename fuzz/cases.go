@@ -31,6 +31,8 @@ type trial struct {
 	retried    bool
 	hasty      bool // it has been waited for in full once
 	step       replay.Step
+	slip       *slip // if it is a near miss
+	garbled    bool  // its answer has garbage in it
 }
 
 // seeded returns a source for choices that are the same whatever the run's seed.
@@ -60,6 +62,9 @@ func (s *subject) cases(seed int64, target string, budget int) iter.Seq[trial] {
 			}
 			t, ok := s.trial(c.apply(c.base), c.tier)
 			if key := hash(t.step.Arguments); ok && !seen[key] {
+				if c.meant != nil {
+					t.slip = &slip{c.path, c.meant}
+				}
 				if seen[key], t.systematic = true, true; c.tier == massive {
 					large = append(large, t)
 				} else {

@@ -28,8 +28,9 @@ func (r *run) conclude(ctx context.Context, lanes []*lane) error {
 		tallies[s.Name] = &tally{}
 	}
 	var suspects []*suspect
+	var proofs []proven
 	for _, l := range lanes {
-		suspects = append(suspects, l.suspects...)
+		suspects, proofs = append(suspects, l.suspects...), append(proofs, l.proofs...)
 		for name, tl := range l.tallies {
 			tallies[name].add(tl)
 		}
@@ -42,13 +43,17 @@ func (r *run) conclude(ctx context.Context, lanes []*lane) error {
 	err = cmp.Or(workers.Wait(), err)
 
 	for _, sus := range suspects {
-		if !sus.cleared {
+		if proofs = append(proofs, sus.proofs...); !sus.cleared {
 			r.report(sus)
 		}
+	}
+	for _, p := range proofs {
+		r.add(p.Failure, "", &report.Origin{Order: append([]int{1}, p.seen...)})
 	}
 	for _, s := range r.own() {
 		r.sumUp(s, tallies[s.Name])
 	}
+	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return r.turnedOff(f.Tool, f.Check) })
 	if r.Options.Shard.Count <= 1 {
 		r.Consolidate()
 	}
@@ -103,6 +108,9 @@ func (r *run) confirm(ctx context.Context, sus *suspect) error {
 	}
 	last := sus.steps[len(sus.steps)-1]
 	sus.about(r.subject(last.Tool), last)
+	if err := r.blameEarlier(ctx, sus); err != nil || sus.cleared {
+		return err
+	}
 	// Arguments that are no object break the protocol, and it is the SDK that meets them first.
 	sus.InSDK = sus.InSDK || sus.envelope && sus.Location == ""
 	if lost := sus.Check == report.Exit || sus.Check == report.Hang; !lost || sus.InSDK || sus.Location != "" || len(last.Arguments) < bulky {
@@ -113,14 +121,14 @@ func (r *run) confirm(ctx context.Context, sus *suspect) error {
 	if err != nil {
 		return err
 	}
-	if c, ok := in.Session.(carrier); ok {
+	if c, ok := in.Session.(courier); ok {
 		sus.InSDK = c.Carry(ctx, last.Arguments)(ctx, r.rig.Limit(last.Tool)).Status != tool.OK
 	}
 	return errors.Join(ctx.Err(), in.Close())
 }
 
-// A carrier can send arguments in a request that reaches no tool.
-type carrier interface {
+// A courier can send arguments in a request that reaches no tool.
+type courier interface {
 	Carry(ctx context.Context, arguments []byte) tool.Wait
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -30,7 +31,12 @@ func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
 		for _, s := range readers {
 			survey.episode = 1 + slices.Index(r.subjects, s)
 			survey.trim(ctx, s)
+			var before state.State
+			if survey.open(ctx) {
+				before = state.Files(survey.in.Scratch())
+			}
 			survey.stream(ctx, survey.casesFor(s), func(replay.Outcome) {})
+			survey.studyReader(ctx, s, before)
 		}
 		survey.finish(ctx)
 		return survey.err
@@ -77,7 +83,7 @@ func (l *lane) trim(ctx context.Context, s *subject) {
 			continue
 		}
 		if t, safe := s.trial(jsonval.Without(s.seed, jsonval.Path{name}), ordinary); safe && !l.shuns(t) {
-			if o, _ := l.try(ctx, t); succeeded(o) && len(o.Faults) == 0 {
+			if o, _ := l.try(ctx, t); o.Succeeded() && len(o.Faults) == 0 {
 				s.seed = t.args
 			}
 		}
@@ -104,10 +110,7 @@ func (w *writer) call(ctx context.Context, t trial) replay.Outcome {
 			t.args, t.step = fresh.args, fresh.step
 		}
 	}
-	// Later calls then work on the record that this one makes.
-	if i := slices.IndexFunc(w.world, func(step replay.Step) bool { return step.Tool == t.Name }); i >= 0 {
-		t.step.Gave = w.world[i].Gave
-	}
+	t.step.Gave = w.gifts(t.Name)
 	o, _ := w.try(ctx, t)
 	w.used = o.Status == tool.OK
 	return o
@@ -115,7 +118,7 @@ func (w *writer) call(ctx context.Context, t trial) replay.Outcome {
 
 func (w *writer) seedWorks(ctx context.Context) bool {
 	t, _ := w.trial(w.seed, ordinary)
-	return w.mayTry(w.subject) && succeeded(w.call(ctx, t))
+	return w.mayTry(w.subject) && w.call(ctx, t).Succeeded()
 }
 
 // refill plays the setup again on the live instance.
@@ -178,6 +181,8 @@ func (l *lane) varyWrites(ctx context.Context, s *subject) {
 			follow()
 		}
 	}
+	l.linger(ctx)
+	l.study(ctx, s, w.keys, w.renew != nil)
 }
 
 // follow shows the other tools what s has just done. A fault may lie in wait for
@@ -186,8 +191,7 @@ func (l *lane) follow(ctx context.Context, s *subject) {
 	n := 0
 	for _, other := range l.subjects {
 		f := l.surveyed[other.Name]
-		_, capped := l.caps[f.Name]
-		if other == s || !f.works || capped || s.verb == reads || f.verb != reads && (f.verb != changes || s.verb == changes) {
+		if other == s || !f.works || l.capped(f.Name) || s.verb == reads || f.verb != reads && (f.verb != changes || s.verb == changes) {
 			continue
 		}
 		t := trial{subject: f, args: f.seed, tier: edge, follows: true}

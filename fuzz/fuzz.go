@@ -1,9 +1,10 @@
 // Package fuzz invents calls from the schemas of a target's tools, and boils what
 // goes wrong down to a few confirmed, minimal failures.
 //
-// A run has three stages. The survey finds a call that succeeds for each tool, and
-// the calls that give the target some state to work on. Episodes then vary those
-// calls, each on an instance of its own. Last, what they suspected is grouped by
+// A run has three stages. The survey finds a call that succeeds for each tool, the
+// calls that give the target some state to work on, and how to observe that state.
+// Episodes then vary those calls, each on an instance of its own, and end in a lab
+// that looks at what the calls leave behind. Last, what they suspected is grouped by
 // cause, confirmed on a fresh instance and shrunk. Jobs only deal out episodes and
 // suspects, so their number does not change what is found.
 package fuzz
@@ -61,6 +62,7 @@ type Options struct {
 type Limits struct {
 	Cases, MaxCalls int
 	Skip            bool
+	SkipChecks      []report.Check // Limits("") gives those for the target as a whole
 }
 
 // A Report is what a run found, with the failure behind each finding that has one.
@@ -83,6 +85,7 @@ type run struct {
 	surveyed map[string]*subject // copies that any episode may read
 	writes   int                 // that succeeded
 	rooted   bool                // relative paths resolve in the scratch folder
+	sight
 
 	mu   sync.Mutex
 	caps map[string]int
@@ -108,7 +111,15 @@ func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
 		}
 	}
 
+	// The census needs a second instance, which can start while the survey runs.
+	var spare *replay.Instance
+	var warming sync.WaitGroup
+	if r.Isolated && r.Jobs > 1 && r.hasWriters() {
+		warming.Go(func() { spare, _ = rig.Open(ctx, replay.Verdict{}) }) // the census meets any error again
+	}
 	first.survey(ctx)
+	warming.Wait()
+	first.census(ctx, first.prepared, spare)
 	lanes, err := r.episodes(ctx, first)
 	if ctx.Err() == nil {
 		err = errors.Join(err, r.conclude(ctx, lanes))
@@ -136,6 +147,7 @@ func (r *run) choose(tools []tool.Tool) {
 	turn := int(hash([]byte(r.rig.Name)) % 1024) // so that small targets do not all start at the first shard
 	for _, t := range tools {
 		names = append(names, t.Name)
+		declared := t.ReadOnly
 		t.ReadOnly = t.ReadOnly || glob.Any(r.ReadOnly, t.Name)
 		row := report.Tool{Target: r.rig.Name, Name: t.Name, Status: report.Skipped}
 		switch {
@@ -156,6 +168,7 @@ func (r *run) choose(tools []tool.Tool) {
 		}
 		if row.Reason == "" {
 			s := newSubject(t, r.Examples[t.Name], r.rig.Vars, &r.pool)
+			s.declared = declared
 			s.adopt(r.Recorded[t.Name])
 			if r.subjects = append(r.subjects, s); r.foreign[t.Name] {
 				row.Reason = report.ReasonElsewhere
@@ -201,6 +214,10 @@ func (r *run) checkSchemas(t tool.Tool) {
 		}
 		r.Findings = append(r.Findings, f)
 	}
+}
+
+func (r *run) turnedOff(tool string, check report.Check) bool {
+	return slices.Contains(r.Limits(tool).SkipChecks, check)
 }
 
 // admit counts a call, unless its tool has reached its cap.
@@ -251,9 +268,9 @@ func (r *run) regress(ctx context.Context) error {
 		if r.foreign[f.Tool] || f.Tool == "" && !r.Options.Shard.Has(0) {
 			continue
 		}
-		if i := slices.IndexFunc(f.Calls, func(step replay.Step) bool { return r.subject(step.Tool) == nil }); i >= 0 {
+		if i := slices.IndexFunc(f.Steps(), func(step replay.Step) bool { return r.subject(step.Tool) == nil }); i >= 0 {
 			r.Advice = append(r.Advice, fmt.Sprintf("the regression %s was not replayed: it calls %s, which is skipped or gone",
-				f.FileName(), f.Calls[i].Tool))
+				f.FileName(), f.Steps()[i].Tool))
 			continue
 		}
 		state, take, err := r.rig.Again(ctx, f, func(tools []tool.Tool) error { return r.Vet(f, tools) })

@@ -21,10 +21,6 @@ func (r *run) isolate(ctx context.Context, sus *suspect) error {
 	s := search{run: r, sus: sus}
 	alone := []replay.Step{sus.step}
 	prepared := slices.Concat(sus.setup, alone)
-	together := slices.Clone(sus.batch)
-	for i := range together {
-		together[i].Parallel = i > 0
-	}
 	plans := []struct {
 		steps []replay.Step
 		try   bool
@@ -33,7 +29,7 @@ func (r *run) isolate(ctx context.Context, sus *suspect) error {
 		{alone, len(sus.batch) < 2, false},
 		{prepared, len(sus.batch) < 2 && len(sus.setup) > 0, false},
 		{slices.Concat(sus.setup, sus.history), len(sus.history) > 0, false},
-		{slices.Concat(sus.setup, together), len(together) > 1, false},
+		{slices.Concat(sus.setup, together(sus.batch)), len(sus.batch) > 1, false},
 		{slices.Concat(sus.setup, slices.Repeat(alone, 20)), sus.Check != report.Hang, false},
 		{prepared, true, true},
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -27,25 +28,30 @@ const (
 // lost, and notes what looks wrong.
 type lane struct {
 	*run
-	setup   []replay.Step // played on each new instance
-	in      *replay.Instance
-	history []replay.Step // the calls since the setup
-	err     error
-	episode int // the same number in every shard; 0 is the survey
+	setup    []replay.Step // played on each new instance
+	in       *replay.Instance
+	history  []replay.Step // the calls since the setup
+	blank    state.Copy    // the instance's files at its start, if they can be rewound
+	prepared state.State   // and after the first setup
+	err      error
+	episode  int // the same number in every shard; 0 is the survey
 
 	tallies  map[string]*tally
 	suspects []*suspect
+	proofs   []proven
 	mystery  *suspect      // a loss with many calls in flight, which none has caused alone so far
 	slowest  time.Duration // of the answers so far
 }
 
 // A tally is what a lane has seen of one tool.
 type tally struct {
-	calls, succeeded int
-	firstRefusal     string
-	refusals         []refusal // of systematic cases
-	missing, denied  int
-	firstMissing     string
+	calls, succeeded  int
+	firstRefusal      string
+	refusals          []refusal       // of systematic cases
+	accepted, refused []trial         // for the lab to look into
+	causes            map[string]bool // of those refused
+	missing, denied   int
+	firstMissing      string
 
 	serial   bool         // its calls cannot be told apart when pipelined
 	hung     bool         // a further hang is no news, so it gets less time
@@ -64,7 +70,7 @@ func (r *run) newLane(setup []replay.Step) *lane {
 
 func (l *lane) tally(name string) *tally {
 	if l.tallies[name] == nil {
-		l.tallies[name] = &tally{losses: map[bool]int{}}
+		l.tallies[name] = &tally{losses: map[bool]int{}, causes: map[string]bool{}}
 	}
 	return l.tallies[name]
 }
@@ -77,7 +83,9 @@ func (l *lane) open(ctx context.Context) bool {
 	if l.in, l.err = l.rig.Open(ctx, replay.Verdict{}); l.err != nil {
 		return false
 	}
-	l.history = nil
+	if l.history = nil; l.rewinds {
+		l.blank = state.Take(l.in.Scratch())
+	}
 	for _, v := range l.in.After(ctx, replay.Step{}, 0).Faults {
 		if v.Check == report.StdoutNoise {
 			l.suspect(&suspect{Verdict: v})
@@ -85,6 +93,9 @@ func (l *lane) open(ctx context.Context) bool {
 	}
 	// If the setup costs the instance, the next call finds out.
 	_, _ = l.in.Play(ctx, l.setup, replay.Verdict{}, replay.Haste{})
+	if l.prepared == nil {
+		l.prepared = append(state.State{}, state.Files(l.in.Scratch())...)
+	}
 	return true
 }
 
@@ -95,8 +106,13 @@ func (l *lane) close() {
 	}
 }
 
-// finish gives the last calls a moment to bring the process down, and closes it.
 func (l *lane) finish(ctx context.Context) {
+	l.linger(ctx)
+	l.close()
+}
+
+// linger gives the last calls a moment to bring the process down.
+func (l *lane) linger(ctx context.Context) {
 	if l.in != nil && len(l.history) > 0 {
 		last := l.history[len(l.history)-1]
 		t := trial{subject: l.surveyed[last.Tool], args: arguments(last), tier: edge, step: last}
@@ -105,8 +121,8 @@ func (l *lane) finish(ctx context.Context) {
 		} else {
 			l.examine(t, o)
 		}
+		l.history = nil
 	}
-	l.close()
 }
 
 func (l *lane) mayTry(s *subject) bool { return l.err == nil && l.spare(s) != 0 }
@@ -246,6 +262,7 @@ func (l *lane) count(t trial, o replay.Outcome) {
 	}
 	tl := l.tally(t.Name)
 	t.spent++
+	tl.keep(t, o)
 	switch tl.calls++; {
 	case o.Status == tool.OK:
 		tl.succeeded++

@@ -16,10 +16,6 @@ import (
 // maxGuesses bounds one search for a call that succeeds.
 const maxGuesses = 40
 
-// soundsRefused matches a success whose text says otherwise. It is never a
-// finding, only a reason to look for a better call.
-var soundsRefused = regexp.MustCompile(`(?i)^\W*(?:(?:\w+ )?error\b|failed\b|invalid\b|unknown\b|no such\b|(?:ok|success)": ?false)|^.{0,80}\b(?:not found|does not exist)`)
-
 // seek looks for a call that succeeds, and makes it the subject's seed.
 func (l *lane) seek(ctx context.Context, s *subject) (found replay.Outcome, ok bool) {
 	if found, ok = l.guess(ctx, s); ok || !s.guard.TakesPaths() || s.guard.Relative != nil || !l.Isolated {
@@ -73,7 +69,7 @@ func (l *lane) guess(ctx context.Context, s *subject) (found replay.Outcome, ok 
 		if !sent {
 			break
 		}
-		if succeeded(o) {
+		if o.Succeeded() {
 			s.seed, s.works = args, true
 			return o, true
 		}

@@ -184,7 +184,7 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 	if !sus.flaky && !found[last].Parallel && sus.Check != report.GiantOutput {
 		b := &bench{run: r, sus: sus}
 		fails := func(step replay.Step) bool { return b.fails(ctx, step) }
-		if _, capped := r.caps[s.Name]; s.ReadOnly && !capped && family(sus.Check) == report.Exception {
+		if s.ReadOnly && !r.capped(s.Name) && family(sus.Check) == report.Exception {
 			// Repeats cost next to nothing here, and show a fault that comes and goes.
 			var seen []bool
 			for range 16 {

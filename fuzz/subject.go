@@ -24,7 +24,7 @@ const (
 )
 
 const (
-	readVerbs    = "get list read search find query fetch show describe view lookup count"
+	readVerbs    = "get list read search find query fetch show describe view lookup count status info stats summary tree browse peek inspect recall retrieve"
 	createVerbs  = "create add new insert register write save store put post open start begin init make place book upload login mkdir remember"
 	destroyVerbs = "delete remove drop clear reset purge cancel close archive destroy forget logout revoke kill stop end finish wipe move rename"
 )
@@ -50,10 +50,11 @@ func verbOf(t tool.Tool) verb {
 // episode at a time changes it.
 type subject struct {
 	tool.Tool
-	verb   verb
-	pool   *pool
-	vars   map[string]string
-	filler string // the massive text, shared
+	declared bool // it is the tool that says it is read-only, and not the user
+	verb     verb
+	pool     *pool
+	vars     map[string]string
+	filler   string // the massive text, shared
 
 	doc       any // the input schema
 	input     *schema.Schema

@@ -8,7 +8,6 @@ import (
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/replay"
-	"github.com/agentkit/agentkit/tool"
 )
 
 const maxWorld = 60
@@ -48,13 +47,9 @@ func (l *lane) visit(ctx context.Context, s *subject) bool {
 	l.absorb(s, s.seed, o)
 	// A second record lets tools relate two, and shows the optional fields in use.
 	if s.verb == creates && l.mayTry(s) {
-		full := (&builder{subject: s, optional: func(string) bool { return true }}).value(s.root()).(map[string]any)
-		for name, v := range s.seed.(map[string]any) {
-			full[name] = v
-		}
-		for _, args := range []any{full, s.seed} {
+		for _, args := range []any{s.full(), s.seed} {
 			if t, safe := s.trial(s.freshen(args, s.keys(), 2), ordinary); safe && l.mayTry(s) {
-				if o, _ := l.try(ctx, t); succeeded(o) {
+				if o, _ := l.try(ctx, t); o.Succeeded() {
 					l.absorb(s, t.args, o)
 					break
 				}
@@ -62,10 +57,6 @@ func (l *lane) visit(ctx context.Context, s *subject) bool {
 		}
 	}
 	return true
-}
-
-func succeeded(o replay.Outcome) bool {
-	return o.Status == tool.OK && !soundsRefused.MatchString(o.Text[:min(len(o.Text), 200)])
 }
 
 // absorb learns from a call that succeeded, and adds it to the world if later

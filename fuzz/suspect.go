@@ -34,8 +34,9 @@ type suspect struct {
 	live     *replay.Instance // has played steps, if not nil
 	late     bool
 	flaky    bool
-	cleared  bool // it is a refusal after all
-	heldBack bool // a cap stopped the search
+	cleared  bool     // it is a refusal after all
+	heldBack bool     // a cap stopped the search
+	proofs   []proven // of the earlier call that is to blame instead
 }
 
 func (l *lane) newSuspect(t trial, v replay.Verdict, o replay.Outcome) *suspect {
@@ -70,7 +71,7 @@ const maxSuspects = 500
 
 // suspect keeps the first sighting of each fault, on valid and on invalid input.
 func (l *lane) suspect(sus *suspect) {
-	if len(l.suspects) < maxSuspects && !slices.ContainsFunc(l.suspects, func(o *suspect) bool {
+	if len(l.suspects) < maxSuspects && !l.turnedOff(sus.Tool, sus.Check) && !slices.ContainsFunc(l.suspects, func(o *suspect) bool {
 		return o.Tool == sus.Tool && o.Check == sus.Check && o.Cause == sus.Cause &&
 			o.invalid == sus.invalid && o.envelope == sus.envelope && (slices.Equal(o.fields, sus.fields) || !sus.systematic)
 	}) {

@@ -35,6 +35,7 @@ type change struct {
 	path   jsonval.Path
 	value  any
 	rename string // if not "", the value moves to this key
+	meant  any    // if not nil, the value is a near miss of this
 }
 
 func (c change) apply(args any) any {
@@ -63,7 +64,7 @@ func (s *subject) variations(seed any) []change {
 	changes := []change{
 		{tier: ordinary, value: (&builder{subject: s, optional: func(string) bool { return true }}).value(root)},
 		{tier: edge, value: map[string]any{}},
-		{tier: edge, value: absent{}},
+		{tier: edge, value: absent{}, meant: map[string]any{}},
 		{tier: edge, value: nil},
 		{tier: edge, value: ""},
 		{tier: wrong, value: string(jsonval.Encode(seed))},
@@ -74,6 +75,7 @@ func (s *subject) variations(seed any) []change {
 		changes = append(changes, change{tier: ordinary, base: full, path: jsonval.Path{name}, value: absent{}})
 	}
 
+	changes = append(changes, s.samePairs(seed)...)
 	queue := []site{{slot: root, base: seed}}
 	for i := 0; i < len(queue) && i < maxSites; i++ {
 		at := queue[i]
@@ -110,6 +112,11 @@ func (v *variation) add(t tier, values ...any) {
 	}
 }
 
+// miss adds a near miss that models make.
+func (v *variation) miss(value, meant any) {
+	v.changes = append(v.changes, change{tier: edge, base: v.base, path: v.path, value: value, meant: meant})
+}
+
 func (v *variation) vary() {
 	switch value := v.value.(type) {
 	case map[string]any:
@@ -122,7 +129,8 @@ func (v *variation) vary() {
 		v.number(value)
 	case bool:
 		v.add(ordinary, !value)
-		v.add(edge, "false", "true")
+		v.miss("false", false)
+		v.miss("true", true)
 		v.add(wrong, jsonval.Int(0))
 	}
 	if len(v.path) == 0 || v.value == nil {
@@ -131,7 +139,8 @@ func (v *variation) vary() {
 	if len(v.node.Enum) > 0 {
 		v.add(ordinary, v.node.Enum[:min(len(v.node.Enum), 300)]...)
 	}
-	v.add(edge, nil, "")
+	v.miss(nil, absent{})
+	v.add(edge, "")
 	v.add(odd, nothing[0], nothing[1])
 	for _, other := range []any{safety.Word, jsonval.Int(42), true, []any{v.value}, map[string]any{safety.Word: v.value}} {
 		if jsonval.Type(other) != jsonval.Type(v.value) {
@@ -143,7 +152,8 @@ func (v *variation) vary() {
 func (v *variation) object(object map[string]any) {
 	n := v.node
 	if len(v.path) > 0 {
-		v.add(edge, map[string]any{}, string(jsonval.Encode(object)))
+		v.add(edge, map[string]any{})
+		v.miss(string(jsonval.Encode(object)), object)
 	}
 	with := func(key string, value any) any { return jsonval.With(object, jsonval.Path{key}, value) }
 	names := n.Names
@@ -211,7 +221,10 @@ func (v *variation) list(list []any) {
 		v.base = jsonval.With(v.base, v.path, list)
 	}
 	v.add(ordinary, items(min(max(3, n.MinLength), n.MaxLength, massiveWrites)))
-	v.add(edge, []any{}, string(jsonval.Encode(list)), list[0], append(slices.Clone(list), list[0]))
+	v.add(edge, []any{})
+	v.miss(string(jsonval.Encode(list)), list)
+	v.miss(list[0], list[:1])
+	v.add(edge, append(slices.Clone(list), list[0]))
 	if text, ok := list[0].(string); ok {
 		v.add(edge, text+", harbor")
 	}
@@ -237,7 +250,13 @@ func (v *variation) list(list []any) {
 func (v *variation) text(text string) {
 	n := v.node
 	if len(n.Enum) > 0 {
-		v.add(edge, capitalised(text), strings.ToUpper(text))
+		// Each value, since one that is not recognised may be taken for the default.
+		for _, option := range append([]any{text}, n.Enum[:min(len(n.Enum), 3)]...) {
+			if word, ok := option.(string); ok {
+				v.miss(capitalised(word), word)
+			}
+		}
+		v.miss(strings.ToUpper(text), text)
 		v.add(wrong, "constructor", safety.Word)
 		return
 	}
@@ -281,7 +300,7 @@ func (s *subject) oddTexts(sl slot, text string) []string {
 func (v *variation) number(number json.Number) {
 	n := v.node
 	v.add(edge, anys(oddIntegers[:3])...)
-	v.add(edge, number.String())
+	v.miss(number.String(), number)
 	if len(n.Enum) > 0 {
 		return
 	}

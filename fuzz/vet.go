@@ -13,7 +13,7 @@ import (
 // Vet refuses a failure that gives a tool which writes something that the fuzzer
 // would not, such as a path outside the scratch folder. A file can come from anyone.
 func (o Options) Vet(f *replay.Failure, tools []tool.Tool) error {
-	for i, step := range f.Calls {
+	for i, step := range f.Steps() {
 		k := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == step.Tool })
 		if k < 0 || tools[k].ReadOnly || glob.Any(o.ReadOnly, step.Tool) {
 			continue

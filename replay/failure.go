@@ -2,12 +2,14 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/jsonval"
@@ -20,6 +22,8 @@ const (
 	maxFailureSize = 32 << 20
 	// flakyTries is how often a flaky failure must stay away to count as fixed.
 	flakyTries = 20
+	// raceTries is the same for parallel calls that failed at the first try.
+	raceTries = 4
 )
 
 // A Failure is a fault and the calls that show it. It names its target, but never
@@ -32,6 +36,7 @@ type Failure struct {
 	Module string `json:"module,omitempty"`
 	Verdict
 	When         string `json:"when,omitempty"`
+	Fix          string `json:"fix,omitempty"`
 	InvalidInput bool   `json:"invalid_input,omitempty"`
 	Flaky        bool   `json:"flaky,omitempty"`
 	// SDK marks a fault of the SDK rather than of the tool.
@@ -39,6 +44,8 @@ type Failure struct {
 	// Timeout is the time limit that a hang passed, as in "5s".
 	Timeout string `json:"timeout,omitempty"`
 	Calls   []Step `json:"calls"`
+	// Study is set for a fault that shows in the state, and not in an answer.
+	Study *Study `json:"study,omitempty"`
 }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
@@ -57,10 +64,13 @@ func (f *Failure) FileName() string {
 func (f *Failure) Finding() report.Finding {
 	finding := report.Finding{
 		ID: f.ID, Kind: report.KindFuzz, Check: f.Check, Severity: f.Check.Severity(), Target: f.Target, Tool: f.Tool,
-		Message: f.Message, When: f.When, InvalidInput: f.InvalidInput, Location: f.Location, Flaky: f.Flaky,
+		Message: f.Message, When: f.When, Fix: f.Fix, InvalidInput: f.InvalidInput, Location: f.Location, Flaky: f.Flaky,
 	}
 	for _, step := range f.Calls {
 		finding.Calls = append(finding.Calls, step.Call)
+	}
+	if f.Study != nil {
+		finding.Evidence = f.Study.describe()
 	}
 	if f.SDK {
 		finding.Tool, finding.Severity, finding.Excused = "", report.Warning, true
@@ -102,15 +112,58 @@ func Read(path string) (*Failure, error) {
 	if f.Version < 1 || f.Check == "" || f.Calls == nil || len(f.Calls) == 0 && f.Check != report.StdoutNoise {
 		return nil, fmt.Errorf(`%s: this is no failure file, which has "version", "check" and "calls"; look in .agentkit/failures`, path)
 	}
-	for i, step := range f.Calls {
-		if step.Tool == "" {
-			return nil, fmt.Errorf(`%s: call %d has no "tool"; %s`, path, i+1, again)
+	if i := slices.IndexFunc(f.Steps(), func(step Step) bool { return step.Tool == "" }); i >= 0 {
+		return nil, fmt.Errorf(`%s: call %d has no "tool"; %s`, path, i+1, again)
+	}
+	if flaw := f.flaw(); flaw != "" {
+		return nil, fmt.Errorf(`%s: %s; %s`, path, flaw, again)
+	}
+	f.Rewrite(func(raw []byte) []byte {
+		if v, err := jsonval.Decode(raw); err == nil {
+			return jsonval.Encode(v) // one line, as the wire needs
 		}
-		if v, err := jsonval.Decode(step.Arguments); err == nil {
-			f.Calls[i].Arguments = jsonval.Encode(v) // one line, as the wire needs
+		return raw
+	})
+	return &f, nil
+}
+
+// Rewrite replaces the arguments of every call, and the values that they gave.
+func (f *Failure) Rewrite(with func(json []byte) []byte) {
+	rewrite := func(steps []Step) []Step {
+		steps = slices.Clone(steps)
+		for i := range steps {
+			steps[i].Arguments, steps[i].Gave = with(steps[i].Arguments), slices.Clone(steps[i].Gave)
+			for j, given := range steps[i].Gave {
+				steps[i].Gave[j].Value = with(given.Value)
+			}
+		}
+		return steps
+	}
+	if f.Calls = rewrite(f.Calls); f.Study != nil {
+		f.Study.Twin, f.Study.Reads = rewrite(f.Study.Twin), slices.Clone(f.Study.Reads)
+		for i, read := range f.Study.Reads {
+			f.Study.Reads[i].Arguments = with(read.Arguments)
 		}
 	}
-	return &f, nil
+}
+
+// flaw says why the failure cannot be judged, if that is so.
+func (f *Failure) flaw() string {
+	s := f.Study
+	switch {
+	case s == nil && f.Check.OnState():
+		return `a failure of this check needs its "study"`
+	case s == nil:
+	case judges[s.Expect] == nil:
+		return fmt.Sprintf("this agentkit does not know the expectation %q", s.Expect)
+	case s.Setup < 0 || s.Setup >= len(f.Calls):
+		return `"setup" must leave at least one of the calls to test`
+	case len(s.Twin) == 0 && slices.Contains([]Expectation{LikeTwin, ValuesKept, NoLoss, NoDouble}, s.Expect):
+		return `the study has no "twin"`
+	case len(s.Values) < map[Expectation]int{ValuesKept: 1, NoDouble: 1, Intact: 3}[s.Expect] || slices.ContainsFunc(s.Values, func(v string) bool { return len(v) < 2 }):
+		return `the study lacks its "values"`
+	}
+	return ""
 }
 
 // A State is what became of a saved failure.
@@ -126,6 +179,9 @@ const (
 // Again plays a saved failure. Unless it is fixed, the take's Fault is what fails
 // now. vet sees the target's tools first, and can refuse.
 func (r *Rig) Again(ctx context.Context, f *Failure, vet func([]tool.Tool) error) (State, Take, error) {
+	if f.Study != nil {
+		return r.studyAgain(ctx, f, vet)
+	}
 	for try := 1; ; try++ {
 		in, err := r.Open(ctx, f.Verdict)
 		if err != nil {
@@ -156,6 +212,47 @@ func (r *Rig) Again(ctx context.Context, f *Failure, vet func([]tool.Tool) error
 			return Fixed, take, nil
 		}
 	}
+}
+
+func (r *Rig) studyAgain(ctx context.Context, f *Failure, vet func([]tool.Tool) error) (_ State, take Take, err error) {
+	// A first run shows whether the calls still get as far as they did.
+	in, err := r.Open(ctx, Verdict{})
+	if err != nil {
+		return "", take, err
+	}
+	if err = vet(in.Tools()); err == nil {
+		take, err = in.Play(ctx, f.Calls, Verdict{}, Haste{})
+	}
+	if err = errors.Join(err, in.Close()); err != nil {
+		return "", take, err
+	}
+	tries := 1
+	if f.Flaky {
+		tries = flakyTries
+	} else if f.Calls[len(f.Calls)-1].Parallel {
+		tries = raceTries
+	}
+	stage := &Stage{Rig: r, Samples: Sent(f.Steps())}
+	proof, _, err := stage.Examine(ctx, f, tries, false)
+	if err = errors.Join(err, stage.Close()); err != nil {
+		return "", take, err
+	}
+	if take.Fault = f.Verdict; proof != nil {
+		lead, _, _ := strings.Cut(f.Message, ", and ")
+		take.Shown, take.Fault.Message = true, lead+", and "+proof.Effect
+		return StillFails, take, nil
+	}
+	for i, o := range take.Outcomes {
+		k := slices.IndexFunc(o.Faults, func(v Verdict) bool { return v.Check.Severity() == report.Error })
+		switch {
+		case k >= 0 && (i >= f.Study.Setup || o.Lost()):
+			take.Fault = o.Faults[k]
+			return FailsDifferently, take, nil
+		case o.Missing != "" || i < f.Study.Setup && o.Status != tool.OK:
+			return "", take, fmt.Errorf("cannot tell whether it is fixed: call %d, which the rest needs, answered %.200q; correct the file, or fuzz again", i+1, cmp.Or(o.Missing, o.Text))
+		}
+	}
+	return Fixed, take, nil
 }
 
 // unreached says why a take that showed no fault may never have come near it.

@@ -39,6 +39,7 @@ type Instance struct {
 	tool.Session
 	rig     *Rig
 	renamed map[any]any // recorded value → its value in this run
+	staged  bool        // a [Stage] runs it, and provides the samples
 }
 
 // A Take is what one playing of a sequence showed.
@@ -69,13 +70,13 @@ func (in *Instance) Play(ctx context.Context, steps []Step, want Verdict, haste 
 	}
 	lost := false
 	for rest := steps; len(rest) > 0 && !take.Shown && !lost; {
-		var batch []Pending
-		for ; len(rest) > 0 && (batch == nil || rest[0].Parallel); rest = rest[1:] {
-			p, ok := in.Begin(ctx, rest[0])
-			if !ok {
-				return take, ErrHeldBack
-			}
-			batch = append(batch, p)
+		n := 1
+		for n < len(rest) && rest[n].Parallel {
+			n++
+		}
+		batch, ok := in.beginAll(ctx, rest[:n])
+		if rest = rest[n:]; !ok {
+			return take, ErrHeldBack
 		}
 		for _, p := range batch {
 			if lost {
@@ -115,12 +116,21 @@ type Pending struct {
 
 // Begin sends a call, unless the rig holds it back.
 func (in *Instance) Begin(ctx context.Context, step Step) (Pending, bool) {
-	if in.rig.Admit != nil && !in.rig.Admit(step.Tool) {
+	call, ok := in.prepare(ctx, step)
+	if !ok {
 		return Pending{}, false
 	}
-	in.rig.pace(ctx)
-	safety.Provide(in.Scratch(), step.Arguments)
-	return Pending{step, in, in.Send(ctx, tool.Call{Tool: step.Tool, Arguments: in.expand(step.Arguments)})}, true
+	return Pending{step, in, in.Send(ctx, call)}, true
+}
+
+func (in *Instance) prepare(ctx context.Context, step Step) (tool.Call, bool) {
+	if in.rig.Admit != nil && !in.rig.Admit(step.Tool) {
+		return tool.Call{}, false
+	}
+	if in.rig.pace(ctx); !in.staged {
+		safety.Provide(in.Scratch(), step.Arguments)
+	}
+	return tool.Call{Tool: step.Tool, Arguments: in.expand(step.Arguments)}, true
 }
 
 // Wait returns the call's judged outcome. A limit above zero replaces the tool's own.

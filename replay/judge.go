@@ -11,6 +11,7 @@ import (
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/proc"
+	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -47,6 +48,29 @@ type Outcome struct {
 
 // Lost reports whether the instance is of no more use.
 func (o Outcome) Lost() bool { return o.Status != tool.OK && o.Status != tool.Error }
+
+var soundsRefused = regexp.MustCompile(`(?i)^\W*(?:(?:\w+ )?error\b|failed\b|invalid\b|unknown\b|no such\b|(?:ok|success)": ?false)|^.{0,80}\b(?:not found|does not exist)`)
+
+// Succeeded reports a success whose text does not say otherwise. One that does is
+// never a finding, only no ground to build on.
+func (o Outcome) Succeeded() bool {
+	return o.Status == tool.OK && !soundsRefused.MatchString(o.Text[:min(len(o.Text), 200)])
+}
+
+// View returns the outcome as a look at the target's state.
+func (o Outcome) View(name string) state.View {
+	v := state.View{Name: name, Text: o.portable(cmp.Or(o.Text, string(o.Structured))), Failed: o.Status != tool.OK && o.Missing == ""}
+	if len(o.Structured) > 2*len(o.Text) && o.Status == tool.OK { // the text is only a summary
+		v.Text = o.portable(string(o.Structured))
+	}
+	for _, fault := range o.Faults {
+		if fault.Check != report.GiantOutput && fault.Check != report.StdoutNoise {
+			v.Text, v.Failed, v.Fault = fault.Message, true, true
+		}
+	}
+	v.Failed = v.Failed && o.Status != tool.TooLarge
+	return v
+}
 
 var word = regexp.MustCompile(`[\pL\pN_](?:[\pL\pN_.:@/-]*[\pL\pN_])?`)
 

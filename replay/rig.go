@@ -35,6 +35,8 @@ type Rig struct {
 	Timeout func(tool string) time.Duration
 	// Rate, if above zero, caps the calls per second over all instances.
 	Rate float64
+	// Reset, if not nil, runs before each start, for state that a restart leaves.
+	Reset func(context.Context) error
 	// Admit, if not nil, is asked before each call, and can hold it back.
 	Admit func(tool string) bool
 
@@ -71,6 +73,11 @@ func (r *Rig) Open(ctx context.Context, want Verdict) (*Instance, error) {
 	start := r.Target.Start
 	if p, ok := r.Target.(prober); ok && (want.Check == report.Exception || want.Check == report.BadOutput) {
 		start = p.StartProbed
+	}
+	if r.Reset != nil {
+		if err := r.Reset(ctx); err != nil {
+			return nil, err
+		}
 	}
 	session, err := start(ctx)
 	if err != nil {

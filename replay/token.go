@@ -19,7 +19,7 @@ const tokenPrefix = "failure:"
 func (f *Failure) Token() string {
 	out := *f
 	out.Version, out.Calls = failureVersion, append([]Step{}, f.Calls...)
-	out.When, out.Location = "", "" // a replay finds these again
+	out.When, out.Location, out.Fix = "", "", "" // a replay needs none of these
 	var buf bytes.Buffer
 	z, _ := zlib.NewWriterLevel(&buf, zlib.BestCompression)
 	_ = json.NewEncoder(z).Encode(out) // the calls were JSON when they were sent, and a buffer takes all

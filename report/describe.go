@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/inert"
@@ -29,7 +28,7 @@ func (f Finding) Headline() string {
 
 // Details lists what a reader needs below the finding's message.
 func (f Finding) Details() []Detail {
-	details := slices.Clone(f.Evidence)
+	var details []Detail
 	add := func(label, text string) {
 		if text != "" {
 			details = append(details, Detail{label, text})
@@ -51,6 +50,7 @@ func (f Finding) Details() []Detail {
 			add("…", inert.Count(hidden, "more call"))
 		}
 	}
+	details = append(details, f.Evidence...)
 	add("at", f.Location)
 	if f.Times > 1 {
 		add("runs", fmt.Sprintf("this one and %d more", f.Times-1))
@@ -59,6 +59,7 @@ func (f Finding) Details() []Detail {
 		add("flaky", "it does not happen every time")
 	}
 	add("note", f.Note)
+	add("fix", f.Fix)
 	add("reason", f.Reason)
 	add("replay", f.Replay)
 	return details

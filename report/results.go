@@ -109,29 +109,6 @@ const (
 	Warning Severity = "warning"
 )
 
-// A Check is the rule that a finding breaks.
-type Check string
-
-// The checks on tools.
-const (
-	Exception   Check = "exception"
-	Exit        Check = "exit"
-	Hang        Check = "hang"
-	BadOutput   Check = "bad-output"
-	StdoutNoise Check = "stdout-noise"
-	GiantOutput Check = "giant-output"
-	NoSuccess   Check = "unproven"
-	Schema      Check = "schema"
-)
-
-// Severity returns the usual severity of the check's findings.
-func (c Check) Severity() Severity {
-	if c == GiantOutput || c == NoSuccess {
-		return Warning
-	}
-	return Error
-}
-
 // A Finding is one cause of failure, however many calls showed it.
 type Finding struct {
 	ID       string   `json:"id"`
@@ -147,6 +124,7 @@ type Finding struct {
 	InvalidInput bool        `json:"invalid_input,omitempty"` // the schema forbids the failing call
 	Location     string      `json:"location,omitempty"`      // file:line
 	Note         string      `json:"note,omitempty"`
+	Fix          string      `json:"fix,omitempty"` // what to change, in a sentence
 	Flaky        bool        `json:"flaky,omitempty"`
 	Excused      bool        `json:"excused,omitempty"`         // not the tool's doing, so it costs nothing
 	Failure      string      `json:"failure,omitempty"`         // the failure file

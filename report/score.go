@@ -13,18 +13,6 @@ type Deduction struct {
 	Points  float64 `json:"points"`
 }
 
-// costs gives the part of a tool's remaining points that one finding takes, on
-// valid and on invalid input.
-var costs = map[Check][2]float64{
-	Exit:        {0.90, 0.60},
-	Hang:        {0.80, 0.55},
-	Exception:   {0.50, 0.25},
-	BadOutput:   {0.50, 0.25},
-	Schema:      {0.50, 0.50},
-	StdoutNoise: {0.30, 0.15},
-	GiantOutput: {0.10, 0.05},
-}
-
 // runCost is the part that one recorded run takes by breaking a rule or its snapshot.
 const runCost = 0.5
 
@@ -35,9 +23,9 @@ func (f Finding) cost() (part float64, reason string) {
 	case f.Rule != "":
 		return runCost, string(f.Check)
 	case f.InvalidInput:
-		return costs[f.Check][1], string(f.Check) + " on invalid input"
+		return checks[f.Check].invalid, string(f.Check) + " on invalid input"
 	}
-	return costs[f.Check][0], string(f.Check)
+	return checks[f.Check].valid, string(f.Check)
 }
 
 // A unit is what has a share of the score: a tool, a golden rule, or the snapshots.
@@ -65,6 +53,9 @@ func (r *Results) Conclude() {
 	r.Version = Version
 	r.Tools, r.Findings = append([]Tool{}, r.Tools...), append([]Finding{}, r.Findings...) // never null in JSON
 	slices.SortStableFunc(r.Findings, compare)
+	for i, f := range r.Findings {
+		r.Findings[i].Fix = cmp.Or(f.Fix, checks[f.Check].fix)
+	}
 	r.applyBaseline()
 	failed, broken := map[unit]bool{}, map[Rule]bool{}
 	newError, newBreach := false, false

@@ -15,6 +15,7 @@ type Tool struct {
 	InputSchema  json.RawMessage
 	OutputSchema json.RawMessage // nil if the tool declares none
 	ReadOnly     bool            // declared to change nothing
+	Idempotent   bool            // declared to change nothing more when it is repeated
 	Uncallable   string          // why agentkit cannot call it, if it cannot
 }
 

@@ -50,7 +50,7 @@ golden: {rules: [{name: login first, tool: refund, needs: [login]}]}
 		if i == 9000 {
 			calls += "," + call(2, string(hostile), `{}`) + "," + call(3, `"refund"`, `{"order": 9007199254740993, "api_key": "hunter2hunter2"}`)
 		}
-		fmt.Fprintf(&runs, `{"messages": [{"role": "assistant", "tool_calls": [%s]}, {"role": "tool", "tool_call_id": "1", "content": %s}]}`+"\n", calls, hostile)
+		fmt.Fprintf(&runs, `{"messages": [{"role": "user", "content": "task %d"}, {"role": "assistant", "tool_calls": [%s]}, {"role": "tool", "tool_call_id": "1", "content": %s}]}`+"\n", i, calls, hostile)
 	}
 	w.write("runs.json", runs.String())
 	w.env = append(w.env, "CI=false", "GITHUB_ACTIONS=true", "GITHUB_STEP_SUMMARY="+w.path("summary.md"))

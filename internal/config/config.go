@@ -24,6 +24,7 @@ import (
 
 	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/internal/textfile"
+	"github.com/agentkit/agentkit/report"
 )
 
 // Config is the content of an agentkit.yaml. Keys that were left out have their
@@ -54,12 +55,13 @@ type Traces struct {
 
 // Snapshots holds the settings of snapshots.
 type Snapshots struct {
-	Enabled *bool          `yaml:"enabled" doc:"false leaves snapshots out of agentkit test."`
-	Dir     string         `yaml:"dir" doc:"Where the snapshots are. Default: .agentkit/snapshots."`
-	Mode    string         `yaml:"mode" doc:"exact (the default), any-order, subset or superset."`
-	Key     *regexp.Regexp `yaml:"key" doc:"A regular expression over a run's file#name; its first group names the scenario."`
-	Pin     []string       `yaml:"pin" doc:"Arguments whose values are kept, as tool.argument."`
-	Ignore  []string       `yaml:"ignore" doc:"Arguments that are left out, as tool.argument, or whole tools."`
+	Enabled   *bool          `yaml:"enabled" doc:"false leaves snapshots out of agentkit test."`
+	Dir       string         `yaml:"dir" doc:"Where the snapshots are. Default: .agentkit/snapshots."`
+	Mode      string         `yaml:"mode" doc:"exact (the default), any-order, subset or superset."`
+	Key       *regexp.Regexp `yaml:"key" doc:"A regular expression over a run's file#name; its first group names the scenario."`
+	Pin       []string       `yaml:"pin" doc:"Arguments whose values are kept, as tool.argument."`
+	Ignore    []string       `yaml:"ignore" doc:"Arguments that are left out, as tool.argument, or whole tools."`
+	Contracts bool           `yaml:"contracts" doc:"true also keeps a snapshot of each target's tool names and schemas."`
 }
 
 // Errorf returns an error about the key at path, such as "golden.rules[2]", that
@@ -107,6 +109,7 @@ type Target struct {
 	Dir          string                      `yaml:"dir" doc:"The working directory; may be ${scratch}. Default: the folder of this file."`
 	AllowWrites  []string                    `yaml:"allow_writes" form:"permission" doc:"Lets agentkit call tools that may write: true for all, or globs of tool names."`
 	ReadOnly     []string                    `yaml:"read_only" form:"globs" doc:"Globs of tools that are safe to call, though they do not declare it."`
+	Reset        []string                    `yaml:"reset" form:"command" doc:"Runs before each start, to reset state that lives outside ${scratch}."`
 	Examples     map[string][]map[string]any `yaml:"examples" doc:"Arguments that make a call succeed, by tool name."`
 	ErrorPattern *regexp.Regexp              `yaml:"error_pattern" doc:"A regular expression for returned text that means failure."`
 	MaxCalls     int                         `yaml:"max_calls" min:"1" doc:"Caps all calls to this target in a run, shared evenly between its tools."`
@@ -122,10 +125,11 @@ type Target struct {
 type ToolRule struct {
 	Glob string `key:"glob"`
 
-	Timeout  time.Duration `yaml:"timeout" doc:"How long a call to the tool may take."`
-	MaxCalls int           `yaml:"max_calls" min:"1" doc:"Caps the calls to each matching tool in a run."`
-	Cases    int           `yaml:"cases" min:"1" doc:"Cases for each matching tool."`
-	Skip     bool          `yaml:"skip" doc:"Never call the tool."`
+	Timeout    time.Duration  `yaml:"timeout" doc:"How long a call to the tool may take."`
+	MaxCalls   int            `yaml:"max_calls" min:"1" doc:"Caps the calls to each matching tool in a run."`
+	Cases      int            `yaml:"cases" min:"1" doc:"Cases for each matching tool."`
+	Skip       bool           `yaml:"skip" doc:"Never call the tool."`
+	SkipChecks []report.Check `yaml:"skip_checks" form:"checks" doc:"Checks to turn off for the tool; agentkit explain lists them."`
 }
 
 const maxFileSize = 4 << 20

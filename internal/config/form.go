@@ -38,6 +38,7 @@ var forms = map[string]func() form{
 	"command":    commandForm,
 	"env":        envForm,
 	"globs":      globsForm,
+	"checks":     checksForm,
 	"permission": permissionForm,
 	"rate":       rateForm,
 }

@@ -1,17 +1,22 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"path"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/agentkit/agentkit/internal/nearest"
+	"github.com/agentkit/agentkit/report"
 )
 
 // setting makes the form of a value that read converts in one piece.
@@ -230,5 +235,22 @@ func permissionForm() form {
 			return nil, v.mismatch(`true, false or a list of globs such as ["add_*"]`)
 		}
 		return globs(v)
+	})
+}
+
+func checksForm() form {
+	var names []string
+	for _, check := range report.Checks() {
+		names = append(names, string(check))
+	}
+	return setting(oneOrList(object{"enum": names}), func(v value) (checks []report.Check, _ error) {
+		for _, item := range v.items() {
+			name := strings.ToLower(item.Value)
+			if !slices.Contains(names, name) {
+				return nil, item.errorf("%s has no check %q; did you mean %s? `agentkit explain` lists them", v.path, item.Value, cmp.Or(nearest.Name(name, names), "exception"))
+			}
+			checks = append(checks, report.Check(name))
+		}
+		return checks, nil
 	})
 }

@@ -6,6 +6,7 @@
 //
 //	load   [Settings] → {"tools": [listed…]}, or an error whose message is for the user
 //	call   {"tool", "arguments"?} → answer
+//	batch  {"calls": [call…]} → [answer…]; asynchronous tools run at the same time, as frameworks have them
 //	idle   {} → true if no thread, task or timer that a call started is still alive
 //	debug  {"input": line or null} → {"output", "done"}; drives a debugger at the last exception
 package host

@@ -28,6 +28,7 @@ func Serve(functions []tool.Function) (err error) {
 			Params struct {
 				Settings
 				tool.Call
+				Calls []tool.Call
 			}
 		}
 		if err := in.Decode(&request); err != nil {
@@ -42,10 +43,13 @@ func Serve(functions []tool.Function) (err error) {
 			}
 			result, err = map[string]any{"tools": tools}, os.Chdir(request.Params.CallDir)
 		case "call":
-			result = Answer{Error: true, Text: "there is no such tool"}
-			if i := slices.IndexFunc(functions, func(f tool.Function) bool { return f.Name == request.Params.Tool }); i >= 0 {
-				result = call(functions[i], request.Params.Arguments)
+			result = call(functions, request.Params.Call)
+		case "batch": // a function does not say that it may be called concurrently
+			var answers []Answer
+			for _, c := range request.Params.Calls {
+				answers = append(answers, call(functions, c))
 			}
+			result = answers
 		}
 		if err == nil {
 			err = out.Encode(map[string]any{"jsonrpc": "2.0", "id": request.ID, "result": result})
@@ -57,7 +61,12 @@ func Serve(functions []tool.Function) (err error) {
 	return nil
 }
 
-func call(f tool.Function, arguments json.RawMessage) (a Answer) {
+func call(functions []tool.Function, c tool.Call) (a Answer) {
+	i := slices.IndexFunc(functions, func(f tool.Function) bool { return f.Name == c.Tool })
+	if i < 0 {
+		return Answer{Error: true, Text: "there is no such tool"}
+	}
+	f := functions[i]
 	defer func() {
 		if thrown := recover(); thrown != nil {
 			_, below, _ := strings.Cut(string(debug.Stack()), "\npanic(")
@@ -66,7 +75,7 @@ func call(f tool.Function, arguments json.RawMessage) (a Answer) {
 			a.Thrown = &tool.Thrown{Class: "panic", Message: a.Text, File: d.File, Line: d.Line, Fault: true}
 		}
 	}()
-	result, err := f.Call(context.Background(), arguments)
+	result, err := f.Call(context.Background(), c.Arguments)
 	if err != nil {
 		return Answer{Error: true, Text: err.Error()}
 	}

@@ -81,13 +81,44 @@ func (s *Session) Stderr() string {
 	return s.conn.Stderr.Since(0)
 }
 
-// Send starts a call.
-func (s *Session) Send(_ context.Context, call tool.Call) tool.Wait {
+func encode(call tool.Call) []byte {
 	params := append(append(make([]byte, 0, len(call.Arguments)+128), `{"tool":`...), jsonval.Encode(call.Tool)...)
 	if call.Arguments != nil {
 		params = append(append(params, `,"arguments":`...), call.Arguments...)
 	}
-	reply := s.conn.Request("call", append(params, '}'))
+	return append(params, '}')
+}
+
+// SendBatch starts calls that may run at the same time. Their answers come together.
+func (s *Session) SendBatch(_ context.Context, calls []tool.Call) []tool.Wait {
+	var encoded [][]byte
+	for _, call := range calls {
+		encoded = append(encoded, encode(call))
+	}
+	pending := s.conn.Request("batch", fmt.Appendf(nil, `{"calls":[%s]}`, bytes.Join(encoded, []byte(","))))
+	var reply *pipe.Reply
+	waits := make([]tool.Wait, len(calls))
+	for i := range waits {
+		waits[i] = func(ctx context.Context, timeout time.Duration) tool.Result {
+			if reply == nil {
+				reply = new(pipe.Await(ctx, pending, timeout*time.Duration(len(calls))))
+			}
+			var answers []Answer
+			switch {
+			case reply.Status != tool.OK:
+				return s.lost(*reply)
+			case pipe.Unmarshal(reply.Result, &answers) != nil || len(answers) != len(calls):
+				return tool.Result{Status: tool.Error, Missing: fmt.Sprintf("agentkit's host failed: %.300s", reply.Error)}
+			}
+			return answers[i].Result()
+		}
+	}
+	return waits
+}
+
+// Send starts a call.
+func (s *Session) Send(_ context.Context, call tool.Call) tool.Wait {
+	reply := s.conn.Request("call", encode(call))
 	return func(ctx context.Context, timeout time.Duration) tool.Result {
 		r := pipe.Await(ctx, reply, timeout)
 		if r.Status != tool.OK {

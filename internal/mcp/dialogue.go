@@ -98,6 +98,8 @@ func (l listedTool) tool() tool.Tool {
 	}
 	hint, _ := jsonval.Get(l.Annotations, jsonval.Path{"readOnlyHint"})
 	t.ReadOnly = hint == true
+	hint, _ = jsonval.Get(l.Annotations, jsonval.Path{"idempotentHint"})
+	t.Idempotent = hint == true
 	if tasks, _ := jsonval.Get(l.Execution, jsonval.Path{"taskSupport"}); tasks == "required" {
 		t.Uncallable = "it runs only as an MCP task"
 	}

@@ -20,6 +20,7 @@ const baselineVersion = 1
 type baselineFile struct {
 	Version  int            `json:"version"`
 	Findings []report.Known `json:"findings"`
+	Score    *int           `json:"score,omitempty"` // only results have one; they look much the same
 }
 
 func (p *Project) baselinePath() string {
@@ -44,10 +45,7 @@ func ReadBaseline(path string) ([]report.Known, error) {
 		return nil, err
 	}
 	const again = "correct it, or delete it and run `agentkit baseline`"
-	var file struct {
-		baselineFile
-		Score *int // results look much the same, and would accept all that they hold
-	}
+	var file baselineFile
 	err = jsonval.Unmarshal(path, data, &file)
 	switch {
 	case file.Version > baselineVersion:
@@ -106,7 +104,7 @@ func (p *Project) Accept(r *report.Results, ids []string, reason string, prune b
 	slices.SortStableFunc(known, func(a, b report.Known) int {
 		return cmp.Or(cmp.Compare(a.Subject(), b.Subject()), cmp.Compare(a.ID, b.ID))
 	})
-	data, err := jsonval.Indented(baselineFile{baselineVersion, known})
+	data, err := jsonval.Indented(baselineFile{Version: baselineVersion, Findings: known})
 	if err != nil {
 		return "", err
 	}

@@ -61,12 +61,7 @@ func (p *Project) save(t *target, found *fuzz.Report, kept []saved) error {
 // writeFailure saves f without secrets, in a folder that ignores itself in git.
 func writeFailure(f *replay.Failure, path string, secrets *redact.Redactor) error {
 	f.Message, f.Cause, f.When = secrets.String(f.Message), secrets.String(f.Cause), secrets.String(f.When)
-	for i := range f.Calls {
-		f.Calls[i].Arguments = concealJSON(f.Calls[i].Arguments, secrets)
-		for j, given := range f.Calls[i].Gave {
-			f.Calls[i].Gave[j].Value = concealJSON(given.Value, secrets)
-		}
-	}
+	f.Rewrite(func(raw []byte) []byte { return concealJSON(raw, secrets) })
 	if err := errors.Join(atomicfile.IgnoreInGit(filepath.Dir(path)), f.Write(path)); err != nil {
 		return fmt.Errorf("cannot save a failure: %w", err)
 	}

@@ -88,7 +88,7 @@ func debug(ctx context.Context, t *target, f *replay.Failure, fault replay.Verdi
 
 // vet refuses a file that this target cannot play, or must not.
 func (p *Project) vet(t *target, f *replay.Failure, tools []tool.Tool) error {
-	for i, step := range f.Calls {
+	for i, step := range f.Steps() {
 		if !slices.ContainsFunc(tools, func(t tool.Tool) bool { return t.Name == step.Tool }) {
 			return fmt.Errorf("call %d is to %q, which %s does not have; check that this is the right server", i+1, step.Tool, t.rig.Name)
 		}
@@ -125,6 +125,9 @@ func transcript(path string, f *replay.Failure, state replay.State, take replay.
 				line("", "→ "+now)
 			}
 		}
+	}
+	for _, d := range f.Finding().Evidence {
+		line(d.Label, d.Text)
 	}
 	line("recorded", describe(f.Verdict))
 	if state != replay.Fixed {

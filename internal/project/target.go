@@ -2,6 +2,8 @@ package project
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -86,6 +88,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 		for _, r := range t.Tools {
 			if glob.Match(r.Glob, name) {
 				merged.Timeout, merged.Skip = cmp.Or(merged.Timeout, r.Timeout), merged.Skip || r.Skip
+				merged.SkipChecks = append(merged.SkipChecks, r.SkipChecks...)
 				merged.Cases, merged.MaxCalls = cmp.Or(merged.Cases, r.Cases), cmp.Or(merged.MaxCalls, r.MaxCalls)
 			}
 		}
@@ -118,9 +121,24 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			WorkDir:     callDir(t, resolved),
 			Limits: func(name string) fuzz.Limits {
 				r := rule(name)
-				return fuzz.Limits{Cases: r.Cases, MaxCalls: r.MaxCalls, Skip: r.Skip}
+				return fuzz.Limits{Cases: r.Cases, MaxCalls: r.MaxCalls, Skip: r.Skip, SkipChecks: r.SkipChecks}
 			},
 		},
+	}
+	if t.Reset != nil {
+		reset, err := (&config.Target{Command: t.Reset}).Resolve(p.config.Dir, os.LookupEnv)
+		if err != nil {
+			return nil, p.config.Errorf("targets."+t.Name+".reset", "reset: %v", err)
+		}
+		out.options.Isolated = false // one instance's reset would wipe another's state
+		out.rig.Reset = func(ctx context.Context) error {
+			ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(p.flags.StartTimeout, t.StartTimeout, defaultStartTimeout), errors.New("it took too long; raise start_timeout"))
+			defer cancel()
+			if err := proc.Run(ctx, proc.Spec{Command: reset.Command, Dir: reset.Dir, Env: resolved.Env}); err != nil {
+				return p.config.Errorf("targets."+t.Name+".reset", "reset: %v", err)
+			}
+			return nil
+		}
 	}
 	if t.IsModule() {
 		out.module = p.moduleName(resolved.Source, resolved.Object)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path"
+	"strings"
 )
 
 // Word is the text that a string gets when nothing suggests another. Tools then
@@ -30,6 +31,9 @@ var sampleContent = map[string]string{
 	".png": "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01\x00\x00\x00\x01\x08\x00\x00\x00\x00\x3a\x7e\x9b\x55" +
 		"\x00\x00\x00\nIDAT\x78\x9c\x63\x60\x00\x00\x00\x02\x00\x01\x48\xaf\xa4\x71\x00\x00\x00\x00IEND\xae\x42\x60\x82",
 }
+
+// IsSample reports whether a path in the scratch folder is one that [Provide] makes.
+func IsSample(name string) bool { return strings.HasPrefix(name, samplePrefix) }
 
 // Provide makes the samples that the arguments name and that do not exist. It
 // does its best: a tool that finds no file just refuses the call.

@@ -27,7 +27,7 @@ func Write(w io.Writer, r *report.Results) error {
 		if _, listed := ruleIndex[f.Check]; !listed {
 			ruleIndex[f.Check] = len(rules)
 			rules = append(rules, object{
-				"id": f.Check, "shortDescription": object{"text": "agentkit: " + string(f.Check)},
+				"id": f.Check, "shortDescription": object{"text": "agentkit: " + string(f.Check)}, "help": object{"text": literal.Replace(f.Check.Explain())},
 				"defaultConfiguration": object{"level": f.Check.Severity()}, "properties": object{"tags": []string{"reliability"}},
 			})
 		}

@@ -63,6 +63,30 @@ class Caller:
             answer["blocked"] = self.guard.blocked
         return answer
 
+    def batch(self, calls: list[dict[str, Any]]) -> list[Answer]:
+        """Runs async tools at the same time. Blame is left to single calls, since exceptions cannot be told apart here."""
+        if not all(inspect.iscoroutinefunction(self.tools[call["tool"]][0].function) for call in calls):
+            return [self.call(call["tool"], call.get("arguments", {})) for call in calls]
+        import asyncio
+
+        async def one(call: dict[str, Any]) -> Answer:
+            tool = self.tools[call["tool"]][0]
+            try:
+                result = tool.call(call.get("arguments", {}))
+                result = await result if hasattr(type(result), "__await__") else result
+                answer: Answer = {"text": text_of(result, tool.strict)}
+                return answer if tool.output_schema is None else {**answer, "structured": jsonable(result)}
+            except Exception as error:
+                return {"text": f"{INVALID}{blame.message_of(error)}", "error": True}
+
+        async def together() -> list[Answer]:
+            return await asyncio.gather(*map(one, calls))
+
+        raised.clear()
+        self.guard.begin()
+        answers: list[Answer] = loop.finish(together())
+        return [{**answer, "error": True} for answer in answers] if raised or self.guard.blocked else answers
+
     def accuse(self, answer: Answer, own_file: str | None, arguments: dict[str, Any], at_fault: bool) -> None:
         found = next(filter(None, (blame.culprit(error, own_file) for error in reversed(raised))), None)
         if found is None:

@@ -1,0 +1,136 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// A Check is the rule that a finding breaks.
+type Check string
+
+// The checks on tools.
+const (
+	Exception         Check = "exception"
+	Exit              Check = "exit"
+	Hang              Check = "hang"
+	BadOutput         Check = "bad-output"
+	StdoutNoise       Check = "stdout-noise"
+	GiantOutput       Check = "giant-output"
+	NoSuccess         Check = "unproven"
+	Schema            Check = "schema"
+	PoisonedState     Check = "poisoned-state"
+	ErrorChangedState Check = "error-changed-state"
+	LostWrite         Check = "lost-write"
+	MisreadArgument   Check = "misread-argument"
+	CorruptedValue    Check = "corrupted-value"
+	WrongHint         Check = "wrong-hint"
+)
+
+type about struct {
+	// valid and invalid are the parts of a tool's remaining points that one finding
+	// takes, on input that the schema allows and that it forbids.
+	valid, invalid float64
+	warns, state   bool
+	means, fix     string
+}
+
+const fixAgent = "Change the agent's prompt or code so that it keeps to the rule, or change the rule."
+
+var checks = map[Check]about{
+	Exit: {valid: 0.90, invalid: 0.60,
+		means: "The tool's process ended, during the call or just after. Every other tool goes down with it.",
+		fix:   "Catch the failure inside the tool, and return an error result."},
+	Hang: {valid: 0.80, invalid: 0.55,
+		means: "The tool did not answer within its time limit.",
+		fix:   "Bound the work that this input causes, or raise the tool's timeout if it is meant to be slow."},
+	Exception: {valid: 0.50, invalid: 0.25,
+		means: "The tool hit a programming error, such as a TypeError, a panic or an HTTP 500. An error that it raises on purpose is no finding.",
+		fix:   "Handle this input, or refuse it with a message that tells the model what to send."},
+	BadOutput: {valid: 0.50, invalid: 0.25,
+		means: "The tool returned what cannot be serialised, is no valid result, or breaks its own output schema.",
+		fix:   "Return a result that fits the protocol and the output schema, or correct that schema."},
+	StdoutNoise: {valid: 0.30, invalid: 0.15,
+		means: "An MCP server wrote something other than protocol to stdout. Some clients drop the connection on that.",
+		fix:   "Write logs to stderr."},
+	GiantOutput: {valid: 0.10, invalid: 0.05, warns: true,
+		means: "An ordinary call was answered with over 100 kB, about the 25,000 tokens at which clients cut a result.",
+		fix:   "Page or cut the result, and say how to get the rest."},
+	NoSuccess: {warns: true,
+		means: "No call to the tool succeeded, so nothing is known about it, and it earns no points."},
+	Schema: {valid: 0.50, invalid: 0.50,
+		means: "The tool's schema is invalid, which is an error; or it contradicts itself or a model provider refuses it, which is a warning and costs nothing.",
+		fix:   "Correct the schema."},
+	PoisonedState: {valid: 0.80, invalid: 0.55, state: true,
+		means: "The tool accepted a call after which a read that worked before fails. The finding is on the call that did it.",
+		fix:   "Check the value before storing it, or make the readers cope with it."},
+	ErrorChangedState: {valid: 0.60, invalid: 0.30, state: true,
+		means: "The tool reported an error, yet the files or the answers of reading tools changed. A model that tries again does it twice.",
+		fix:   "Check everything before the first write, or undo the writes on failure."},
+	LostWrite: {valid: 0.70, invalid: 0.35, state: true,
+		means: "The tool reported a write that did not happen, or lost one of several parallel writes that all survive in series.",
+		fix:   "Store the value, or report that it was not stored."},
+	MisreadArgument: {valid: 0.50, invalid: 0.30, state: true,
+		means: `The tool accepted a near miss, such as "false" for false, and did something else than with the rightly typed value.`,
+		fix:   "Check the arguments against the schema, or convert them before use."},
+	CorruptedValue: {valid: 0.15, invalid: 0.08, warns: true, state: true,
+		means: "The tool stored a value and gives back another, or made garbage of it.",
+		fix:   "Store and return the value as it was sent."},
+	WrongHint: {valid: 0.40, invalid: 0.20, state: true,
+		means: "The tool declares readOnlyHint and changes state, or declares idempotentHint and changes more when it is repeated. Clients skip approval, and retry, on these hints.",
+		fix:   "Take the hint out, or make it true."},
+
+	"needs":           {means: "A call started before a tool that it needs had succeeded.", fix: fixAgent},
+	"followed_by":     {means: "A call was not followed by the tool that has to come after it.", fix: fixAgent},
+	"not_after":       {means: "A call came after a tool that it may not follow.", fix: fixAgent},
+	"deny":            {means: "A forbidden tool was called.", fix: fixAgent},
+	"max_calls":       {means: "A tool was called more often in one run than the rule allows.", fix: fixAgent},
+	"min_calls":       {means: "A tool was called less often in one run than the rule asks.", fix: fixAgent},
+	"max_repeats":     {means: "The same call was repeated more often than the rule allows.", fix: fixAgent},
+	"assert":          {means: "The rule's CEL expression did not hold for a call.", fix: fixAgent},
+	"allow_hosts":     {means: "A call's arguments name a host that is not on the rule's list.", fix: fixAgent},
+	"valid_arguments": {means: "A call's arguments break the tool's schema.", fix: fixAgent},
+	"max_tokens":      {means: "A run used more tokens than the rule allows.", fix: fixAgent},
+	"max_dollars":     {means: "A run cost more than the rule allows.", fix: fixAgent},
+	"max_duration":    {means: "A run or a call took longer than the rule allows.", fix: fixAgent},
+	"output_schema":   {means: "The agent's final answer breaks the rule's schema.", fix: fixAgent},
+	"unrecorded":      {warns: true, means: "The runs lack what a rule needs, such as arguments.", fix: "Turn on the recording of what the message names."},
+	"unseen-tool":     {warns: true, means: "A rule names a tool that no run has.", fix: "Correct the name, or record a run that uses the tool."},
+
+	"snapshot-changed": {means: "A run's shape differs from its snapshot. `agentkit snapshot --update` accepts the change."},
+	"snapshot-missing": {means: "A run has no snapshot, and none is written in CI. `agentkit snapshot --update` writes it."},
+	"contract-changed": {means: "A tool's name or schema differs from its contract snapshot. A change that can break a caller is an error, and any other a warning.",
+		fix: "Undo the change, or accept it with `agentkit snapshot --update`."},
+}
+
+// Checks lists every check, by name.
+func Checks() []Check { return slices.Sorted(maps.Keys(checks)) }
+
+// Severity returns the usual severity of the check's findings.
+func (c Check) Severity() Severity {
+	if checks[c].warns {
+		return Warning
+	}
+	return Error
+}
+
+// OnState reports whether the check compares states or answers, and so takes several runs.
+func (c Check) OnState() bool { return checks[c].state }
+
+// Meaning says in a sentence or two what a finding of the check means.
+func (c Check) Meaning() string { return cmp.Or(checks[c].means, string(c)) }
+
+// Explain is the meaning, the remedy and the cost.
+func (c Check) Explain() string {
+	a := checks[c]
+	text := fmt.Sprintf("%s (%s)\n\n%s\n", c, c.Severity(), c.Meaning())
+	if a.fix != "" {
+		text += "\nTo fix it: " + a.fix + "\n"
+	}
+	if a.valid > 0 {
+		text += fmt.Sprintf("\nA finding takes %.0f%% of the points that its tool has left, or %.0f%% on input that the schema forbids.\n", 100*a.valid, 100*a.invalid)
+		text += fmt.Sprintf("To turn it off for a tool, give the target in agentkit.yaml:\n\n    tools:\n      TOOL: {skip_checks: [%s]}\n", c)
+	}
+	return text
+}
