@@ -87,7 +87,7 @@ func (l *lane) census(ctx context.Context, started state.State, spare *replay.In
 			l.close()
 		}
 		if spare != nil {
-			b.stage.Adopt(spare, state.Take(spare.Scratch()))
+			b.stage.Adopt(spare, spare.Checkpoint())
 		}
 		b.stage.Rewinds = l.Isolated
 		b.fail(b.stage.Reset(ctx, nil))

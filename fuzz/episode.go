@@ -121,8 +121,12 @@ func (w *writer) seedWorks(ctx context.Context) bool {
 	return w.mayTry(w.subject) && w.call(ctx, t).Succeeded()
 }
 
-// refill plays the setup again on the live instance.
+// refill plays the setup again on the live instance, or rewinds to it.
 func (w *writer) refill(ctx context.Context) {
+	if w.in != nil && w.ready != nil && w.ready() {
+		w.history = w.history[max(0, len(w.history)-1):] // the last call may yet end the process
+		return
+	}
 	for _, step := range w.setup {
 		if s := w.surveyed[step.Tool]; s.verb != changes {
 			w.try(ctx, trial{subject: s, args: arguments(step), tier: edge, follows: true, step: step})

@@ -10,6 +10,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +21,8 @@ import (
 
 	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lint"
 	"github.com/agentkit/agentkit/internal/nearest"
-	"github.com/agentkit/agentkit/internal/schema"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -46,6 +47,8 @@ type Options struct {
 	Isolated bool
 	// Offline says that the target can reach no other machine.
 	Offline bool
+	// Served says that the target is an MCP server, whose name clients put before its tools'.
+	Served bool
 	// WorkDir is where the target resolves relative paths.
 	WorkDir string
 
@@ -69,6 +72,7 @@ type Limits struct {
 type Report struct {
 	report.Results
 	Failures map[string]*replay.Failure // by finding id
+	Listed   []tool.Tool                // all of the target's tools
 }
 
 type run struct {
@@ -88,6 +92,7 @@ type run struct {
 	sight
 
 	mu   sync.Mutex
+	idle []*loan
 	caps map[string]int
 	used map[string]int
 }
@@ -124,10 +129,10 @@ func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
 	if ctx.Err() == nil {
 		err = errors.Join(err, r.conclude(ctx, lanes))
 	}
-	if ctx.Err() != nil {
-		err = ctx.Err()
+	for _, in := range r.idle {
+		err = cmp.Or(err, in.Close())
 	}
-	return &r.Report, err
+	return &r.Report, cmp.Or(ctx.Err(), err)
 }
 
 func newRun(rig *replay.Rig, opts Options) *run {
@@ -143,6 +148,7 @@ func newRun(rig *replay.Rig, opts Options) *run {
 // choose decides which tools may be called, and checks the schemas of all that
 // were asked for.
 func (r *run) choose(tools []tool.Tool) {
+	r.Listed = tools
 	var names []string
 	turn := int(hash([]byte(r.rig.Name)) % 1024) // so that small targets do not all start at the first shard
 	for _, t := range tools {
@@ -150,21 +156,21 @@ func (r *run) choose(tools []tool.Tool) {
 		declared := t.ReadOnly
 		t.ReadOnly = t.ReadOnly || glob.Any(r.ReadOnly, t.Name)
 		row := report.Tool{Target: r.rig.Name, Name: t.Name, Status: report.Skipped}
+		selected := len(r.Only) == 0 || glob.Any(r.Only, t.Name)
 		switch {
-		case len(r.Only) > 0 && !glob.Any(r.Only, t.Name):
+		case !selected:
 			row.Reason = "not selected"
 		case r.Limits(t.Name).Skip:
 			row.Reason = "skip is set"
+		case t.Uncallable != "":
+			row.Reason = t.Uncallable
+		case !t.ReadOnly && !glob.Any(r.AllowWrites, t.Name):
+			row.Reason = report.ReasonWrites
 		default:
-			if row.Reason = t.Uncallable; row.Reason == "" && !t.ReadOnly && !glob.Any(r.AllowWrites, t.Name) {
-				row.Reason = report.ReasonWrites
-			}
-			if row.Reason == "" {
-				turn++
-			}
-			if r.foreign[t.Name] = !r.Options.Shard.Has(turn); !r.foreign[t.Name] {
-				r.checkSchemas(t)
-			}
+			turn++
+		}
+		if r.foreign[t.Name] = !r.Options.Shard.Has(turn); selected && !r.foreign[t.Name] {
+			r.checkSchemas(t)
 		}
 		if row.Reason == "" {
 			s := newSubject(t, r.Examples[t.Name], r.rig.Vars, &r.pool)
@@ -200,17 +206,17 @@ func (r *run) choose(tools []tool.Tool) {
 }
 
 func (r *run) checkSchemas(t tool.Tool) {
-	for which, raw := range map[string][]byte{"input": t.InputSchema, "output": t.OutputSchema} {
-		err := schemaFault(raw, which == "input")
-		if err == nil {
-			continue
-		}
+	server := ""
+	if r.Served {
+		server = r.rig.Name
+	}
+	for _, flaw := range lint.Tool(t, server) {
 		f := report.Finding{
-			ID: report.ID(r.rig.Name, t.Name, report.Schema, which), Kind: report.KindSchema, Check: report.Schema, Severity: report.Error,
-			Target: r.rig.Name, Tool: t.Name, Message: fmt.Sprintf("the %s schema is invalid: %.400s", which, err),
+			ID: report.ID(r.rig.Name, t.Name, report.Schema, flaw.Rule), Kind: report.KindSchema, Check: report.Schema, Severity: report.Error,
+			Target: r.rig.Name, Tool: t.Name, Message: flaw.Message, Fix: flaw.Fix,
 		}
-		if errors.Is(err, schema.ErrRemote) {
-			f.Severity, f.Excused, f.Message = report.Warning, true, fmt.Sprintf("the %s schema cannot be checked: %.400s", which, err)
+		if !flaw.Invalid {
+			f.Severity, f.Excused = report.Warning, true
 		}
 		r.Findings = append(r.Findings, f)
 	}

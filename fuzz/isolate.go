@@ -78,7 +78,7 @@ func (s *search) shows(ctx context.Context, steps []replay.Step, want replay.Ver
 		return false
 	}
 	var take replay.Take
-	if s.sus.live, s.err = s.rig.Open(ctx, want); s.err != nil {
+	if s.sus.live, s.err = s.lend(ctx, want); s.err != nil {
 		return false
 	}
 	take, s.err = s.sus.live.Play(ctx, steps, want, haste)

@@ -28,13 +28,13 @@ const (
 // lost, and notes what looks wrong.
 type lane struct {
 	*run
-	setup    []replay.Step // played on each new instance
-	in       *replay.Instance
-	history  []replay.Step // the calls since the setup
-	blank    state.Copy    // the instance's files at its start, if they can be rewound
-	prepared state.State   // and after the first setup
-	err      error
-	episode  int // the same number in every shard; 0 is the survey
+	setup        []replay.Step // played on each new instance
+	in           *replay.Instance
+	history      []replay.Step // the calls since the setup
+	blank, ready func() bool   // rewind the instance to before and to after the setup, if the target allows
+	prepared     state.State   // the files after the first setup
+	err          error
+	episode      int // the same number in every shard; 0 is the survey
 
 	tallies  map[string]*tally
 	suspects []*suspect
@@ -84,7 +84,7 @@ func (l *lane) open(ctx context.Context) bool {
 		return false
 	}
 	if l.history = nil; l.rewinds {
-		l.blank = state.Take(l.in.Scratch())
+		l.blank = l.in.Checkpoint()
 	}
 	for _, v := range l.in.After(ctx, replay.Step{}, 0).Faults {
 		if v.Check == report.StdoutNoise {
@@ -93,6 +93,9 @@ func (l *lane) open(ctx context.Context) bool {
 	}
 	// If the setup costs the instance, the next call finds out.
 	_, _ = l.in.Play(ctx, l.setup, replay.Verdict{}, replay.Haste{})
+	if l.rewinds {
+		l.ready = l.in.Checkpoint()
+	}
 	if l.prepared == nil {
 		l.prepared = append(state.State{}, state.Files(l.in.Scratch())...)
 	}

@@ -57,34 +57,48 @@ func (b *lab) finish(ctx context.Context) {
 	} else if !b.Isolated {
 		b.close()
 	}
+	var cuts [][]cut
+	var leads []lead
 	for _, l := range b.leads {
-		id := report.ID(b.rig.Name, l.subject.Name, l.check, l.cause)
-		if b.err != nil || slices.ContainsFunc(b.proofs, func(p proven) bool { return p.ID == id }) {
+		// A second lead with one cause is for when the first comes to nothing.
+		if b.err != nil || slices.ContainsFunc(leads, func(o lead) bool { return b.id(o) == b.id(l) }) || slices.ContainsFunc(b.proofs, func(p proven) bool { return p.ID == b.id(l) }) {
 			continue
 		}
-		if f := b.prove(ctx, l); f != nil {
-			f.ID, b.proofs = id, append(b.proofs, proven{f, []int{b.episode, maxSuspects + len(b.proofs)}})
+		if versions := b.shrinkLead(ctx, l); versions != nil {
+			leads, cuts = append(leads, l), append(cuts, versions)
+		}
+	}
+	b.fail(b.stage.Close()) // what is reported was seen on a process that screening never touched
+	for i, l := range leads {
+		b.stage.Pure = l.subject.verb == reads
+		for _, c := range cuts[i] {
+			if proof := b.prove(ctx, l, c, false); proof != nil {
+				b.proofs = append(b.proofs, proven{b.describe(c.failure(l), l, proof), []int{b.episode, maxSuspects + len(b.proofs)}})
+				break
+			}
 		}
 	}
 	b.fail(b.stage.Close())
 }
 
-// prove shrinks a lead, and examines the result in full on a fresh instance.
-func (b *lab) prove(ctx context.Context, l lead) *replay.Failure {
-	tries := 1
+func (b *lab) id(l lead) string { return report.ID(b.rig.Name, l.subject.Name, l.check, l.cause) }
+
+func (b *lab) prove(ctx context.Context, l lead, c cut, hasty bool) *replay.Proof {
+	f, tries := c.failure(l), 1
 	if l.probe[len(l.probe)-1].Parallel {
 		tries = raceTries
 	}
-	examine := func(c cut, hasty bool) *replay.Proof {
-		f := c.failure(l)
-		b.stage.Samples = replay.Sent(f.Steps())
-		proof, _, err := b.stage.Examine(ctx, f, tries, hasty)
-		b.fail(err)
-		return proof
-	}
+	b.stage.Samples = replay.Sent(f.Steps())
+	proof, err := b.stage.Examine(ctx, f, tries, hasty)
+	b.fail(err)
+	return proof
+}
+
+// shrinkLead returns the lead cut down and, in case that went too far, whole; or nil
+// if it does not show from a clean start.
+func (b *lab) shrinkLead(ctx context.Context, l lead) []cut {
 	whole := cut{slices.Concat(b.setup, l.first), l.probe, l.Reads}
-	b.stage.Pure = false
-	seen := examine(whole, true)
+	seen := b.prove(ctx, l, whole, true)
 	if seen == nil {
 		return nil
 	}
@@ -93,17 +107,10 @@ func (b *lab) prove(ctx context.Context, l lead) *replay.Failure {
 		if plays++; plays > maxLeadPlays || b.stage.Starts-starts >= maxLeadStarts || b.err != nil {
 			return false
 		}
-		proof := examine(c, true)
+		proof := b.prove(ctx, l, c, true)
 		return proof != nil && proof.View == seen.View
 	})
-	b.stage.Pure = l.subject.verb == reads
-	for _, c := range []cut{small, whole} {
-		b.fail(b.stage.Close())
-		if proof := examine(c, false); proof != nil {
-			return b.describe(c.failure(l), l, proof)
-		}
-	}
-	return nil
+	return []cut{small, whole}
 }
 
 // A cut is the part of a lead that shrinking changes.
@@ -179,6 +186,7 @@ func (b *lab) known(name string) *subject {
 }
 
 func (b *lab) describe(f *replay.Failure, l lead, proof *replay.Proof) *replay.Failure {
+	f.ID = b.id(l)
 	f.Target, f.Message, f.Flaky, f.Fix = b.rig.Name, l.what+", and "+proof.Effect, proof.Flaky, l.fix
 	f.Calls = usedGifts(f.Steps())[:len(f.Calls)]
 	for i, step := range f.Calls[f.Study.Setup:] {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/replay"
@@ -33,7 +34,17 @@ func (s *subject) slips(accepted []trial) []trial {
 		_, null := t.slip.meant.(absent) // to a tool that writes, null may mean "clear it"
 		return null && s.verb != reads || t.step.Arguments != nil && len(s.violations(t.args)) == 0 || len(s.violations(t.twin())) > 0
 	})
+	// The slips that models make most come first.
+	slices.SortStableFunc(picked, func(a, b trial) int { return a.slipRank() - b.slipRank() })
 	return picked[:min(len(picked), maxSlips)]
+}
+
+func (t trial) slipRank() int {
+	is, _ := jsonval.Get(t.args, t.slip.path)
+	if text, _ := is.(string); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
+		return len(t.slip.path)
+	}
+	return 0
 }
 
 func (t trial) twin() any { return change{path: t.slip.path, value: t.slip.meant}.apply(t.args) }
@@ -43,10 +54,17 @@ func (b *lab) noteMisread(t trial, first []replay.Step, reads []tool.Call) {
 	if twin.step.Gave = t.step.Gave; !safe {
 		return
 	}
-	is, _ := jsonval.Get(t.args, t.slip.path)
+	is, sent := jsonval.Get(t.args, t.slip.path)
+	if !sent {
+		is = absent{}
+	}
+	meant := "as leaving it out"
+	if t.slip.meant != any(absent{}) {
+		meant = "as " + inert.Cut(jsonval.Brief(t.slip.meant), 60)
+	}
 	b.note(lead{
 		subject: t.subject, check: report.MisreadArgument, cause: "near miss", first: first, probe: []replay.Step{t.step},
-		what:  "it acts otherwise when " + difference{t.slip.path, t.slip.meant, is}.String(),
+		what:  difference{t.slip.path, t.slip.meant, is}.String() + ", which is not taken " + meant,
 		Study: replay.Study{Expect: replay.LikeTwin, Twin: []replay.Step{twin.step}, Reads: reads},
 	})
 }
@@ -105,6 +123,12 @@ func (b *lab) compareTwins(ctx context.Context, accepted []trial) {
 		sc, twin := scenes[i], b.scene(ctx, b.relatives(t), 1, b.steps(t.twin()), reads)
 		if !twin.Succeeded() || !sc.Succeeded() && t.step.Arguments != nil || sc.Warned(twin) && t.step.Arguments != nil {
 			continue
+		}
+		if state.Broken(twin.After, sc.After) >= 0 { // a poisoned state, which has the same remedy
+			if b.stage.Rewinds {
+				continue
+			}
+			break
 		}
 		pure := len(state.Changed(twin.Before, twin.After, "")) == 0
 		if len(state.Differ([]state.State{twin.Result(pure)}, []state.State{sc.Result(pure)})) > 0 {

@@ -239,7 +239,9 @@ func (b *lab) tryParallel(ctx context.Context, carriers []carrier) {
 
 // race reports whether writes to the carriers add up in series, so that they could be raced.
 func (b *lab) race(ctx context.Context, carriers []carrier) bool {
-	for round, n := range []int{2, 2, 2, 4, 4} {
+	for round, n := range []int{2, 2, 2, 2, 2, 4, 4} {
+		// A short write over a long one leaves the long one's end behind, so every other round has both.
+		uneven := round > 0 && round%2 == 0
 		if len(carriers) > 1 {
 			n = len(carriers)
 		}
@@ -249,9 +251,8 @@ func (b *lab) race(ctx context.Context, carriers []carrier) bool {
 		for i := range n {
 			c := carriers[i%len(carriers)]
 			markers = append(markers, b.marker())
-			// A short write over a long one leaves the long one's end behind.
-			args := b.put(c, markers[i]+strings.Repeat("x", 40*((n-1-i)%2)))
-			if args == nil {
+			args := b.put(c, markers[i]+strings.Repeat("x", 40))
+			if args == nil || !uneven || i%2 == 1 {
 				args = b.put(c, markers[i])
 			}
 			all, reads = append(all, args), slices.Concat(reads, b.aim(c.reads, args)[len(c.reads):])
@@ -271,7 +272,7 @@ func (b *lab) race(ctx context.Context, carriers []carrier) bool {
 		case k >= 0:
 			b.notePoison(steps, reads, "")
 			b.spoil()
-		case lost && sc.Succeeded():
+		case lost && sc.Succeeded() && !uneven:
 			b.note(lead{
 				subject: b.of, check: report.LostWrite, cause: "parallel", what: fmt.Sprintf("%d parallel calls all succeed", n), probe: steps, fix: parallelFix,
 				Study: replay.Study{Expect: replay.ValuesKept, Twin: b.steps(all...), Reads: reads, Values: markers},

@@ -146,7 +146,7 @@ func (b *bench) fails(ctx context.Context, step replay.Step) bool {
 	}
 	if b.sus.live == nil {
 		b.starts++
-		if b.sus.live, b.err = b.rig.Open(ctx, b.sus.Verdict); b.err != nil {
+		if b.sus.live, b.err = b.lend(ctx, b.sus.Verdict); b.err != nil {
 			return false
 		}
 		_, b.err = b.sus.live.Play(ctx, b.sus.steps[:len(b.sus.steps)-1], replay.Verdict{}, replay.Haste{})
@@ -190,7 +190,7 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 			for range 16 {
 				seen = append(seen, fails(found[last]))
 			}
-			steady = !slices.Contains(seen, false) && last == 0
+			steady = !slices.Contains(seen, false) && last == 0 && !r.rewinds
 			sus.flaky = slices.Contains(seen, false) && (last == 0 || slices.Contains(seen, true))
 		}
 		if sh := (shrinker{s, arguments(found[last]), fails, map[uint64]bool{}}); !sus.flaky {
@@ -217,7 +217,11 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 		if sus.Check == report.Hang && len(steps[last].Arguments) > bulky {
 			haste.Limit = 4 * r.rig.Limit(sus.Tool) // much work may take long and still end
 		}
-		if take, err = r.rig.Play(ctx, steps, sus.Verdict, haste); err == nil && take.Shown {
+		if sus.live, err = r.lend(ctx, sus.Verdict); err == nil {
+			take, err = sus.live.Play(ctx, steps, sus.Verdict, haste)
+			err = errors.Join(err, sus.release())
+		}
+		if err == nil && take.Shown {
 			sus.Verdict, sus.steps = take.Fault, steps
 		}
 		return err == nil && take.Shown
@@ -234,10 +238,15 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 			steps := slices.Clone(sus.steps)
 			steps[i].Arguments = step.Arguments
 			starts++
-			return starts <= maxShrinkStarts/2 && err == nil && shows(steps)
+			return (r.rewinds || starts <= maxShrinkStarts/2) && err == nil && shows(steps)
 		}, map[uint64]bool{}}
 		sh.prune()
 		sh.reduce()
+	}
+	if err == nil && r.rewinds && family(sus.Check) == report.Exception { // so far it may have been seen on rewound instances alone
+		var take replay.Take
+		take, err = r.rig.Play(ctx, sus.steps, sus.Verdict, replay.Haste{})
+		sus.flaky = sus.flaky || !take.Shown
 	}
 	if errors.Is(err, replay.ErrHeldBack) {
 		return nil

@@ -1,8 +1,6 @@
 package fuzz
 
 import (
-	"errors"
-	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
@@ -160,23 +158,4 @@ func (s *subject) violations(args any) []schema.Violation {
 		return []schema.Violation{{Keyword: "type"}}
 	}
 	return s.validator.Check(s.resolved(args))
-}
-
-// schemaFault says what is wrong with one of a tool's schemas, if anything.
-func schemaFault(raw []byte, input bool) error {
-	doc, err := jsonval.Decode(raw)
-	object, isObject := doc.(map[string]any)
-	switch {
-	case !input && raw == nil:
-		return nil
-	case err != nil || !isObject && input:
-		return errors.New("it is missing, or is no JSON object")
-	}
-	if _, err := schema.Compile(doc); err != nil {
-		return err
-	}
-	if types, _ := object["type"].([]any); input && object["type"] != "object" && !slices.Contains(types, any("object")) {
-		return errors.New(`it lacks "type": "object" at its root, so clients refuse the tool`)
-	}
-	return nil
 }

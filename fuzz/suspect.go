@@ -30,8 +30,8 @@ type suspect struct {
 	// What isolating it showed.
 	patience time.Duration
 	isolated bool
-	steps    []replay.Step    // nil if it never came back
-	live     *replay.Instance // has played steps, if not nil
+	steps    []replay.Step // nil if it never came back
+	live     *loan         // has played steps, if not nil
 	late     bool
 	flaky    bool
 	cleared  bool     // it is a refusal after all
@@ -43,14 +43,6 @@ func (l *lane) newSuspect(t trial, v replay.Verdict, o replay.Outcome) *suspect 
 	sus := &suspect{Verdict: v, text: o.Text, setup: l.setup, history: slices.Clip(l.history), systematic: t.systematic || t.tier < odd}
 	sus.about(t.subject, t.step)
 	return sus
-}
-
-func (sus *suspect) release() error {
-	in := sus.live
-	if sus.live = nil; in == nil {
-		return nil
-	}
-	return in.Close()
 }
 
 // about points the suspect at a call.

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/jsonval"
@@ -233,13 +232,12 @@ func (r *Rig) studyAgain(ctx context.Context, f *Failure, vet func([]tool.Tool) 
 		tries = raceTries
 	}
 	stage := &Stage{Rig: r, Samples: Sent(f.Steps())}
-	proof, _, err := stage.Examine(ctx, f, tries, false)
+	proof, err := stage.Examine(ctx, f, tries, false)
 	if err = errors.Join(err, stage.Close()); err != nil {
 		return "", take, err
 	}
 	if take.Fault = f.Verdict; proof != nil {
-		lead, _, _ := strings.Cut(f.Message, ", and ")
-		take.Shown, take.Fault.Message = true, lead+", and "+proof.Effect
+		take.Shown = true
 		return StillFails, take, nil
 	}
 	for i, o := range take.Outcomes {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -40,6 +42,7 @@ type Instance struct {
 	rig     *Rig
 	renamed map[any]any // recorded value → its value in this run
 	staged  bool        // a [Stage] runs it, and provides the samples
+	lost    bool
 }
 
 // A Take is what one playing of a sequence showed.
@@ -104,7 +107,19 @@ func (in *Instance) Play(ctx context.Context, steps []Step, want Verdict, haste 
 func (in *Instance) After(ctx context.Context, last Step, d time.Duration) Outcome {
 	o := Outcome{Result: in.Linger(ctx, d), scratch: in.Scratch()}
 	o.judgeProcess(last)
+	in.lost = in.lost || o.Lost()
 	return o
+}
+
+// Checkpoint returns a function that puts the scratch files back as they are now, and
+// reports whether it could. For a target that keeps all of its state there, that is
+// as good as a restart, and far cheaper.
+func (in *Instance) Checkpoint() (rewind func() bool) {
+	files, renamed := state.Take(in.Scratch()), maps.Clone(in.renamed)
+	return func() bool {
+		in.renamed = maps.Clone(renamed)
+		return !in.lost && files.Restore(in.Scratch())
+	}
 }
 
 // A Pending is a call in flight.
@@ -139,6 +154,7 @@ func (p Pending) Wait(ctx context.Context, limit time.Duration) Outcome {
 		limit = p.in.rig.Limit(p.Step.Tool)
 	}
 	o := p.in.judge(ctx, p.Step, p.wait(ctx, limit))
+	p.in.lost = p.in.lost || o.Lost()
 	if o.Status == tool.OK && len(p.Step.Gave) > 0 {
 		result := o.Value()
 		for _, given := range p.Step.Gave {

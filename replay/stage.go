@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -30,14 +29,13 @@ type Stage struct {
 	Starts int
 
 	in           *Instance
-	blank, ready state.Copy // the files before and after the setup
+	blank, ready func() bool // rewind to before and to after the setup; nil if they cannot
 	setup        []Step
 	provided     []byte
-	renamed      map[any]any
 }
 
-// Adopt takes over a running instance, whose files were blank when it started.
-func (s *Stage) Adopt(in *Instance, blank state.Copy) {
+// Adopt takes over a running instance. blank, if not nil, rewinds it to its start.
+func (s *Stage) Adopt(in *Instance, blank func() bool) {
 	s.in, s.blank, s.ready, in.staged = in, blank, nil, true
 }
 
@@ -64,11 +62,10 @@ func (s *Stage) Close() error {
 // Reset brings the target to the state that setup leads to from a fresh start.
 func (s *Stage) Reset(ctx context.Context, setup []Step) error {
 	same := slices.EqualFunc(setup, s.setup, func(a, b Step) bool { return a.Tool == b.Tool && string(a.Arguments) == string(b.Arguments) })
-	if s.Rewinds && s.in != nil && same && bytes.Equal(s.Samples, s.provided) && s.ready != nil && s.ready.Restore(s.in.Scratch()) {
-		s.in.renamed = maps.Clone(s.renamed)
+	if s.Rewinds && s.in != nil && same && bytes.Equal(s.Samples, s.provided) && s.ready != nil && s.ready() {
 		return nil
 	}
-	if !s.Rewinds || s.in == nil || !s.blank.Restore(s.in.Scratch()) {
+	if !s.Rewinds || s.in == nil || s.blank == nil || !s.blank() {
 		if err := s.Close(); err != nil {
 			return err
 		}
@@ -78,15 +75,14 @@ func (s *Stage) Reset(ctx context.Context, setup []Step) error {
 			return err
 		}
 		if s.Adopt(in, nil); s.Rewinds {
-			s.blank = state.Take(in.Scratch())
+			s.blank = in.Checkpoint()
 		}
 	}
-	clear(s.in.renamed)
 	safety.Provide(s.in.Scratch(), s.Samples)
 	s.provided = s.Samples
 	_, err := s.Play(ctx, setup)
 	if s.setup, s.ready = setup, nil; s.Rewinds && s.in != nil {
-		s.ready, s.renamed = state.Take(s.in.Scratch()), maps.Clone(s.in.renamed)
+		s.ready = s.in.Checkpoint()
 	}
 	return err
 }

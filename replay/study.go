@@ -58,7 +58,6 @@ type exam struct {
 	setup, probe []Step
 	hasty        bool // it draws its conclusion from one run of each sequence
 	pure         bool // the twin was seen to write nothing
-	answers      []Outcome
 	err          error
 }
 
@@ -69,15 +68,15 @@ var judges = map[Expectation]func(*exam, context.Context) *Proof{
 
 // Examine plays a failure that has a study, up to tries times, and returns a proof
 // if the fault shows. A hasty one is good enough to shrink by, but not to report.
-func (s *Stage) Examine(ctx context.Context, f *Failure, tries int, hasty bool) (*Proof, []Outcome, error) {
+func (s *Stage) Examine(ctx context.Context, f *Failure, tries int, hasty bool) (*Proof, error) {
 	e := &exam{Study: f.Study, stage: s, check: f.Check, setup: f.Calls[:f.Study.Setup], probe: f.Calls[f.Study.Setup:], hasty: hasty}
 	for try := 0; try < tries && e.err == nil; try++ {
 		if proof := judges[e.Expect](e, ctx); proof != nil && e.err == nil {
 			proof.Flaky = try > 0
-			return proof, e.answers, nil
+			return proof, nil
 		}
 	}
-	return nil, e.answers, e.err
+	return nil, e.err
 }
 
 // Steps lists every call that playing the failure may make.
@@ -107,9 +106,6 @@ func (e *exam) run(ctx context.Context, steps []Step, looks int) (sc Scene) {
 	}
 	if sc.Before = make([]state.State, looks); e.err == nil {
 		sc, e.err = e.stage.Perform(ctx, looks, steps, e.Reads)
-	}
-	if len(steps) > 0 && &steps[0] == &e.probe[0] {
-		e.answers = sc.Answers
 	}
 	return sc
 }

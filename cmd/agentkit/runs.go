@@ -16,8 +16,9 @@ func warn(text string) { fmt.Fprintln(os.Stderr, "agentkit: warning:", inert.Lin
 func snapshotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "snapshot [FILE…]",
-		Short: "Compare recorded runs with their snapshots",
+		Short: "Compare recorded runs, and tools' contracts, with their snapshots",
 		Long: `Compare the recorded runs in the files, or else in traces.files, with their snapshots.
+With snapshots.contracts, or with targets and no runs, the tools' names and schemas are compared too.
 A missing snapshot is written; under CI=true it fails instead.`,
 		Example: "  agentkit snapshot runs/\n  agentkit snapshot --update",
 	}
@@ -36,7 +37,7 @@ A missing snapshot is written; under CI=true it fails instead.`,
 		if err != nil {
 			return err
 		}
-		return out.run(cmd, p, project.Stages{Snapshots: true})
+		return out.run(cmd, p, p.SnapshotStages())
 	}
 	return cmd
 }

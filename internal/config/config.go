@@ -13,6 +13,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,6 +24,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/golden"
+	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/textfile"
 	"github.com/agentkit/agentkit/report"
 )
@@ -130,6 +132,18 @@ type ToolRule struct {
 	Cases      int            `yaml:"cases" min:"1" doc:"Cases for each matching tool."`
 	Skip       bool           `yaml:"skip" doc:"Never call the tool."`
 	SkipChecks []report.Check `yaml:"skip_checks" form:"checks" doc:"Checks to turn off for the tool; agentkit explain lists them."`
+}
+
+// Rule joins the settings for one tool. The first rule that sets a value gives it.
+func (t *Target) Rule(tool string) (merged ToolRule) {
+	for _, r := range t.Tools {
+		if glob.Match(r.Glob, tool) {
+			merged.Timeout, merged.Skip = cmp.Or(merged.Timeout, r.Timeout), merged.Skip || r.Skip
+			merged.Cases, merged.MaxCalls = cmp.Or(merged.Cases, r.Cases), cmp.Or(merged.MaxCalls, r.MaxCalls)
+			merged.SkipChecks = append(merged.SkipChecks, r.SkipChecks...)
+		}
+	}
+	return merged
 }
 
 const maxFileSize = 4 << 20

@@ -63,6 +63,9 @@ func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, resul
 		if err = errors.Join(err, p.save(t, found, kept[configured.Name])); err != nil {
 			found.Errors = append(found.Errors, configured.Name+": "+err.Error())
 		}
+		if found.Listed != nil {
+			p.listed[configured.Name] = found.Listed
+		}
 		conceal(&found.Results, t.secrets)
 		results.Add(&found.Results)
 	}

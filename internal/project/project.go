@@ -16,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
 )
 
 // Flags are the settings from the command line. Zero values leave the config's.
@@ -46,6 +47,7 @@ type Project struct {
 	flags  Flags
 	config *config.Config
 	rules  *golden.Rules
+	listed map[string][]tool.Tool // by target
 }
 
 // Open reads the config, if there is one to read.
@@ -54,7 +56,7 @@ func Open(flags Flags) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{flags: flags, config: &config.Config{Dir: wd}}
+	p := &Project{flags: flags, config: &config.Config{Dir: wd}, listed: map[string][]tool.Tool{}}
 	path := flags.Config
 	if path == "" && (!flags.given() || flags.mayNameTarget()) {
 		path = relative(config.Find(wd))

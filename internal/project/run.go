@@ -14,6 +14,7 @@ type Stages struct {
 	Regressions, Fuzz bool
 	Record            bool // run traces.command
 	Snapshots, Golden bool
+	Contracts         bool
 	Timelines         bool // keep the recorded runs for a report to show
 	// Progress, if not nil, hears of each call.
 	Progress func(target, tool string)
@@ -25,7 +26,7 @@ func (p *Project) Configured() Stages {
 	traces := len(c.Traces.Files)+len(c.Traces.Command)+len(c.Golden.Rules) > 0
 	return Stages{
 		Regressions: true, Fuzz: len(c.Targets) > 0 || !traces, Record: len(c.Traces.Command) > 0,
-		Snapshots: traces && *cmp.Or(c.Snapshots.Enabled, new(true)), Golden: len(c.Golden.Rules) > 0,
+		Snapshots: traces && *cmp.Or(c.Snapshots.Enabled, new(true)), Golden: len(c.Golden.Rules) > 0, Contracts: true,
 	}
 }
 
@@ -53,7 +54,7 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 		recorded, err = p.checkRuns(ctx, stages, results)
 	case stages.Fuzz:
 		recorded = p.recordedExamples(ctx)
-	default:
+	case stages.Regressions || !stages.Contracts:
 		err = errors.New("there is nothing to check: snapshots are not enabled, and there are no golden rules")
 	}
 	if err != nil {
@@ -63,6 +64,9 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 		if err := p.fuzz(ctx, stages, recorded, results); err != nil {
 			return nil, err
 		}
+	}
+	if stages.Contracts && len(results.Errors) == 0 && ctx.Err() == nil {
+		p.checkContracts(ctx, results)
 	}
 	results.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	p.locate(results)

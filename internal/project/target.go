@@ -12,7 +12,6 @@ import (
 
 	"github.com/agentkit/agentkit/fuzz"
 	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/host"
 	"github.com/agentkit/agentkit/internal/mcp"
 	"github.com/agentkit/agentkit/internal/node"
@@ -83,17 +82,6 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 		return nil, err
 	}
 	tools, isolated := p.connect(t, resolved)
-	// The first rule that sets a value gives it.
-	rule := func(name string) (merged config.ToolRule) {
-		for _, r := range t.Tools {
-			if glob.Match(r.Glob, name) {
-				merged.Timeout, merged.Skip = cmp.Or(merged.Timeout, r.Timeout), merged.Skip || r.Skip
-				merged.SkipChecks = append(merged.SkipChecks, r.SkipChecks...)
-				merged.Cases, merged.MaxCalls = cmp.Or(merged.Cases, r.Cases), cmp.Or(merged.MaxCalls, r.MaxCalls)
-			}
-		}
-		return merged
-	}
 	out := &target{
 		secrets: redact.New(resolved.Secrets),
 		rig: &replay.Rig{
@@ -103,7 +91,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Vars:         resolved.Vars,
 			ErrorPattern: t.ErrorPattern,
 			Timeout: func(name string) time.Duration {
-				return cmp.Or(rule(name).Timeout, p.flags.Timeout, t.Timeout, p.config.Fuzz.Timeout)
+				return cmp.Or(t.Rule(name).Timeout, p.flags.Timeout, t.Timeout, p.config.Fuzz.Timeout)
 			},
 		},
 		options: fuzz.Options{
@@ -117,10 +105,11 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Examples:    resolved.Examples,
 			MaxCalls:    cmp.Or(p.flags.MaxCalls, t.MaxCalls),
 			Isolated:    isolated,
+			Served:      !t.IsModule() && t.OpenAPI == "",
 			Offline:     t.IsModule() && len(t.AllowHosts) == 0,
 			WorkDir:     callDir(t, resolved),
 			Limits: func(name string) fuzz.Limits {
-				r := rule(name)
+				r := t.Rule(name)
 				return fuzz.Limits{Cases: r.Cases, MaxCalls: r.MaxCalls, Skip: r.Skip, SkipChecks: r.SkipChecks}
 			},
 		},

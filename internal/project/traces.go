@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/agentkit/agentkit/golden"
@@ -101,13 +100,7 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		}
 	}
 	if stages.Snapshots {
-		c := p.config.Snapshots
-		ci, _ := strconv.ParseBool(os.Getenv("CI"))
-		snapshots, err = snapshot.New(snapshot.Options{
-			Dir: p.inProject(cmp.Or(c.Dir, ".agentkit/snapshots")), Mode: cmp.Or(p.flags.Mode, c.Mode), Key: c.Key, Pin: c.Pin, Ignore: c.Ignore,
-			Root: relative(p.config.Dir), Update: p.flags.Update, Prune: p.flags.Prune, CI: ci, Shard: p.flags.Shard, Redact: secrets.String,
-		})
-		if err != nil {
+		if snapshots, err = snapshot.New(p.snapshotOptions()); err != nil {
 			return nil, p.config.Errorf("snapshots", "%v", err)
 		}
 	}
@@ -185,19 +178,12 @@ func (p *Project) ruleChecker(ctx context.Context) (*golden.Checker, error) {
 		if !p.rules.NeedsSchemas() {
 			break
 		}
-		t, err := p.prepare(configured)
-		if err != nil {
-			return nil, err
-		}
-		session, err := t.rig.Target.Start(ctx)
+		tools, err := p.listTools(ctx, configured)
 		if err != nil {
 			return nil, fmt.Errorf("%s, whose schemas valid_arguments needs: %w", configured.Name, err)
 		}
-		for _, tool := range session.Tools() {
+		for _, tool := range tools {
 			served[tool.Name] = tool.InputSchema
-		}
-		if err := session.Close(); err != nil {
-			return nil, err
 		}
 	}
 	return p.rules.NewChecker(served), p.needRules()

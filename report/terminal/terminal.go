@@ -55,6 +55,9 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 			mark = paint(yellow, "!")
 		}
 		fmt.Fprintf(&b, "%s %s  %s %s\n", mark, paint(bold, f.Subject()), inert.Line(f.Headline()), paint(faint, "["+string(f.Check)+"]"))
+		if inRule > 1 {
+			f.Fix = ""
+		}
 		details := f.Details()
 		if len(r.Baseline) > 0 && f.Severity == report.Error { // to accept it by
 			details = append(details, report.Detail{Label: "id", Text: f.ID})
