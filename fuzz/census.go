@@ -26,6 +26,7 @@ const (
 // A sight is what the census found out about looking at the target's state.
 type sight struct {
 	observers []tool.Call // reads that change nothing, and whose words do not vary by themselves
+	shuffled []string // those whose order does
 	samples   []byte
 	resets    bool // a new instance starts from the same state as the first did
 	rewinds   bool // see [replay.Stage]
@@ -63,76 +64,98 @@ func (r *run) candidateObservers() []tool.Call {
 	return append(calls[:min(len(calls), maxObservers)], searches[:min(len(searches), 2)]...)
 }
 
-// census finds out how the state can be observed and reset, and catches the reads
-// that change it. started is the scratch folder before the survey. spare, if not
-// nil, is an instance that no call has reached.
-func (l *lane) census(ctx context.Context, started state.State, spare *replay.Instance) {
-	b := l.newLab(nil)
-	defer b.finish(ctx)
-	b.reads, b.setup = l.candidateObservers(), l.world
+// A census finds out how the state can be observed and reset, and catches the reads
+// that change it.
+type census struct {
+	*lab
+	idle        []state.State // the latest looks, with no call in between
+	moves, once bool          // a read may change something: each time, or only the first
+}
+
+// takeCensus fills in the run's sight. started is the scratch folder before the survey.
+// spare, if not nil, is an instance that no call has reached.
+func (l *lane) takeCensus(ctx context.Context, started state.State, spare *replay.Instance) {
+	c := &census{lab: l.newLab(nil)}
+	defer c.finish(ctx)
+	c.reads, c.setup = l.candidateObservers(), l.world
 	for _, s := range l.subjects {
 		if s.works {
 			l.samples = append(l.samples, jsonval.Encode(s.seed)...)
 		}
 	}
-	b.stage.Samples, l.resets = l.samples, l.Isolated || l.rig.Reset != nil || !l.hasWriters()
-	var blank, last state.State
+	c.stage.Samples, l.resets = l.samples, l.Isolated || l.rig.Reset != nil || !l.hasWriters()
 	if l.open(ctx) {
-		b.borrow()
-		last = b.look(ctx, b.reads)
-	}
-	idle := []state.State{last}
-	if l.hasWriters() {
-		if b.giveBack(); !l.Isolated {
-			l.close()
-		}
-		if spare != nil {
-			b.stage.Adopt(spare, spare.Checkpoint())
-		}
-		b.stage.Rewinds = l.Isolated
-		b.fail(b.stage.Reset(ctx, nil))
-		blank = b.look(ctx, b.reads)
-		l.resets = l.resets || len(state.Differ([]state.State{blank.Reads()}, []state.State{last.Reads()})) > 0
-		_, err := b.stage.Play(ctx, l.world)
-		b.fail(err)
-		idle = []state.State{b.look(ctx, b.reads)}
+		c.borrow()
 	}
 	began := time.Now()
-	idle = append(idle, b.look(ctx, b.reads))
-	slow := time.Since(began) > slowRead && l.rig.Rate == 0
-	if b.stage.Rewinds && len(state.Differ([]state.State{blank.Reads()}, []state.State{idle[0].Reads()})) > 0 {
-		starts := b.stage.Starts
-		b.fail(b.stage.Reset(ctx, nil))
-		l.rewinds = starts == b.stage.Starts && len(state.Differ([]state.State{blank.Reads()}, []state.State{b.look(ctx, b.reads).Reads()})) == 0
-		if b.stage.Rewinds = l.rewinds; slow || len(state.Changed(idle[:1], idle[1], "")) > 0 {
-			b.fail(b.stage.Reset(ctx, l.world))
-		}
-	}
-	b.stage.Rewinds = l.rewinds
-
-	// Only what worked at the end of the survey can show that a later call broke it.
-	for i, v := range slices.Backward(idle[1].Reads()) {
-		if v.Failed || len(v.Text) > 1<<18 {
-			b.reads = slices.Delete(slices.Clone(b.reads), i, i+1)
-		}
-	}
-	if slow && l.hasWriters() {
-		b.reads = slices.DeleteFunc(b.reads, func(read tool.Call) bool {
+	c.watch(ctx)
+	if time.Since(began) > 2*slowRead && l.rig.Rate == 0 && l.hasWriters() {
+		c.reads = slices.DeleteFunc(c.reads, func(read tool.Call) bool {
 			began := time.Now()
-			b.look(ctx, []tool.Call{read})
+			c.look(ctx, []tool.Call{read})
 			return time.Since(began) > slowRead
 		})
+		c.watch(ctx)
 	}
-	if touched := !l.hasWriters() && ownFilesChanged(started, last); touched || len(state.Changed(idle[:1], idle[1], "")) > 0 {
-		b.findMutators(ctx, touched || len(state.Changed(idle[1:], b.look(ctx, l.candidateObservers()), "")) == 0)
+	if l.hasWriters() {
+		c.tryResets(ctx, spare)
+	} else {
+		c.once = c.once || ownFilesChanged(started, c.idle[0])
 	}
-	if l.observers = b.reads; !l.resets {
+	// Only what works at the end of the survey can show that a later call broke it.
+	for i, v := range slices.Backward(c.idle[0].Reads()) {
+		if v.Failed || len(v.Text) > 1<<18 {
+			c.reads = slices.Delete(slices.Clone(c.reads), i, i+1)
+		}
+	}
+	if c.moves || c.once {
+		c.findMutators(ctx)
+	}
+	if l.observers = c.reads; !l.resets {
 		l.Advice = append(l.Advice, fmt.Sprintf("%s: a restart was not seen to reset its state, so these checks were left out for the tools that write: "+
 			"poisoned-state, error-changed-state, lost-write, misread-argument, corrupted-value, wrong-hint. Point its data at ${scratch}, or give the target a reset command", l.rig.Name))
 	}
 	if len(l.caps) > 0 {
 		l.Advice = append(l.Advice, l.rig.Name+": the checks on state take many calls, so they were left out for the tools that max_calls caps")
 	}
+}
+
+// watch looks twice and, if that shows a difference, again to see whether it goes on.
+func (c *census) watch(ctx context.Context) {
+	first := c.look(ctx, c.reads)
+	if c.idle = []state.State{c.look(ctx, c.reads)}; len(state.Differ([]state.State{first}, c.idle)) > 0 {
+		c.idle = append(c.idle, c.look(ctx, c.reads), c.look(ctx, c.reads))
+		c.moves, c.once = true, c.once || c.differs(first)
+	}
+}
+
+func (c *census) differs(other state.State) bool { return len(state.Changed(c.idle, other, "")) > 0 }
+
+// tryResets sees whether a restart undoes the survey's writes, and whether putting the files back does.
+func (c *census) tryResets(ctx context.Context, spare *replay.Instance) {
+	surveyed := c.idle[0].Reads()
+	if c.giveBack(); !c.Isolated {
+		c.close()
+	}
+	if spare != nil {
+		c.stage.Adopt(spare, spare.Checkpoint())
+	}
+	c.stage.Rewinds = c.Isolated
+	c.fail(c.stage.Reset(ctx, nil))
+	c.watch(ctx)
+	blank := c.idle
+	likeBlank := func(reads state.State) bool {
+		return len(state.Changed(blank, slices.Concat(blank[0].Stored(), reads), "")) == 0
+	}
+	c.resets = c.resets || !likeBlank(surveyed)
+	_, err := c.stage.Play(ctx, c.world)
+	c.fail(err)
+	if c.watch(ctx); c.stage.Rewinds && !likeBlank(c.idle[0].Reads()) {
+		starts := c.stage.Starts
+		c.fail(c.stage.Reset(ctx, nil))
+		c.rewinds, c.spoilt = starts == c.stage.Starts && likeBlank(c.look(ctx, c.reads).Reads()), true
+	}
+	c.stage.Rewinds = c.rewinds
 }
 
 // ownFilesChanged compares the files that agentkit did not put there.
@@ -145,24 +168,35 @@ func ownFilesChanged(was, is state.State) bool {
 
 // findMutators takes the reads that change something, and those that vary by
 // themselves, out of the observers. If the change happens only once, each needs a fresh start.
-func (b *lab) findMutators(ctx context.Context, once bool) {
-	for _, read := range slices.Clone(b.reads) {
+func (c *census) findMutators(ctx context.Context) {
+	b := c.lab
+	b.setup = slices.DeleteFunc(slices.Clone(b.setup), func(step replay.Step) bool { return b.subject(step.Tool).verb == reads })
+	suspects := b.reads
+	b.reads = slices.DeleteFunc(slices.Clone(b.reads), func(read tool.Call) bool {
+		if !b.stage.Live() {
+			b.fail(b.stage.Reset(ctx, b.setup))
+		}
+		words, order := state.Restless(b.look(ctx, slices.Repeat([]tool.Call{read}, 8)).Reads())
+		if order {
+			b.shuffled = append(b.shuffled, read.Tool)
+		}
+		return words
+	})
+	for _, read := range suspects {
 		others := slices.DeleteFunc(slices.Clone(b.reads), func(other tool.Call) bool { return other.Tool == read.Tool })
-		if once && b.resets {
+		if c.once && b.resets && b.stage.Starts < maxLabStarts {
 			b.spoil()
 		}
 		if b.changesState(ctx, b.subject(read.Tool), replay.Step{Call: read}, others) {
-			b.reads = others
+			b.reads, c.once = others, false
 		}
 	}
-	restless := state.Restless([]state.State{b.look(ctx, b.reads), b.look(ctx, b.reads), b.look(ctx, b.reads)})
-	b.reads = slices.DeleteFunc(b.reads, func(read tool.Call) bool { return slices.Contains(restless, read.Tool) })
 }
 
 // changesState reports whether a call does, which is a lead if its tool says that it does not.
 func (b *lab) changesState(ctx context.Context, s *subject, step replay.Step, reads []tool.Call) bool {
 	probe := []replay.Step{step}
-	changed := len(b.scene(ctx, nil, 2, probe, reads).Unasked(s.Name, false)) > 0
+	changed := len(b.scene(ctx, nil, 3, probe, reads).Unasked(s.Name, false)) > 0
 	if changed && s.declared && b.resets && !b.foreign[s.Name] {
 		b.note(lead{
 			subject: s, check: report.WrongHint, cause: "read-only", what: "it is declared read-only",

@@ -124,7 +124,7 @@ func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
 	}
 	first.survey(ctx)
 	warming.Wait()
-	first.census(ctx, first.prepared, spare)
+	first.takeCensus(ctx, first.prepared, spare)
 	lanes, err := r.episodes(ctx, first)
 	if ctx.Err() == nil {
 		err = errors.Join(err, r.conclude(ctx, lanes))

@@ -15,7 +15,7 @@ const (
 	raceTries = 8
 	// Shrinking one lead may take this many plays, and this many of them restarts.
 	maxLeadPlays  = 60
-	maxLeadStarts = 5
+	maxLeadStarts = 4
 )
 
 // A lead is a fault in the state that screening has seen.

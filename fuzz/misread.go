@@ -115,7 +115,7 @@ func (b *lab) compareTwins(ctx context.Context, accepted []trial) {
 	}
 	scenes := make([]replay.Scene, len(slips))
 	for i, t := range slips {
-		scenes[i] = b.scene(ctx, b.relatives(t), 0, []replay.Step{t.step}, b.aim(b.reads, t.twin()))
+		scenes[i] = b.scene(ctx, b.relatives(t), 1, []replay.Step{t.step}, b.aim(b.reads, t.twin()))
 	}
 	b.spoil()
 	for i, t := range slips {
@@ -130,8 +130,9 @@ func (b *lab) compareTwins(ctx context.Context, accepted []trial) {
 			}
 			break
 		}
-		pure := len(state.Changed(twin.Before, twin.After, "")) == 0
-		if len(state.Differ([]state.State{twin.Result(pure)}, []state.State{sc.Result(pure)})) > 0 {
+		pure := twin.Pure()
+		changes := state.Differ([]state.State{twin.Result(pure)}, []state.State{sc.Result(pure)}, sc.Before[0], twin.Before[0])
+		if slices.ContainsFunc(changes, func(c state.Change) bool { return !c.Reordered || !slices.Contains(b.shuffled, c.View) }) {
 			if b.noteMisread(t, b.relatives(t), reads); !b.stage.Rewinds {
 				break // the states have parted
 			}

@@ -79,7 +79,7 @@ func (b *lab) tryDouble(ctx context.Context, c carrier) bool {
 	item, _ := jsonval.Get(with(doubled), c.path[:i+1])
 	probe := b.steps(jsonval.With(base, c.path[:i], []any{item, item}))
 	twin, sc := b.scene(ctx, nil, 0, b.steps(with(repeated), with(repeated)), reads), b.scene(ctx, nil, 0, probe, reads)
-	if kept := twin.After.Showing(repeated).Count(repeated); kept > 0 && sc.Succeeded() && sc.After.Showing(doubled).Count(doubled) > kept {
+	if kept := twin.After.Most(repeated); kept > 0 && sc.Succeeded() && sc.After.Most(doubled) > kept {
 		b.note(lead{
 			subject: b.of, check: report.CorruptedValue, cause: "doubled", what: "it keeps out a repeat in a later call but not in one list", probe: probe,
 			Study: replay.Study{Expect: replay.NoDouble, Twin: b.steps(with(doubled), with(doubled)), Reads: reads, Values: []string{doubled}},

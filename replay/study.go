@@ -171,24 +171,28 @@ func (sc Scene) Result(answer bool) state.State {
 	return append(slices.Clip(sc.After), sc.Last().View("the answer"))
 }
 
+// Pure reports whether the scene's calls were seen to change nothing.
+func (sc Scene) Pure() bool { return len(state.Changed(sc.Before, sc.After, "")) == 0 }
+
 // Warned reports whether the scene's answer has a warning that the twin's lacks.
 func (sc Scene) Warned(twin Scene) bool {
 	return len(warns.FindAllString(sc.Last().Text, 9)) > len(warns.FindAllString(twin.Last().Text, 9))
 }
 
 func (e *exam) likeTwin(ctx context.Context) *Proof {
-	var ours, theirs []state.State
+	var ours, theirs, starts []state.State
 	for runs := 2; ; {
-		sc, twin := e.run(ctx, e.probe, 0), e.run(ctx, e.Twin, 1)
+		sc, twin := e.run(ctx, e.probe, 1), e.run(ctx, e.Twin, 1) // alike, for a target that counts its calls
 		refusedNone := e.probe[0].Arguments == nil && sc.Last().Status == tool.Error
 		if !twin.Succeeded() || !sc.Succeeded() && !refusedNone || sc.Warned(twin) && !refusedNone {
 			return nil
 		}
 		if len(ours) == 0 {
-			e.pure = !e.parallel() && len(state.Changed(twin.Before, twin.After, "")) == 0
+			e.pure = !e.parallel() && twin.Pure()
 		}
 		ours, theirs = append(ours, sc.Result(e.pure)), append(theirs, twin.Result(e.pure))
-		changes := state.Differ(theirs, ours)
+		starts = slices.Concat(starts, sc.Before, twin.Before)
+		changes := state.Differ(theirs, ours, starts...)
 		if len(changes) == 0 || changes[0].Reordered && e.parallel() {
 			return nil
 		}
@@ -253,7 +257,7 @@ func (e *exam) noLoss(ctx context.Context) *Proof {
 func (e *exam) noDouble(ctx context.Context) *Proof {
 	sc, twin := e.run(ctx, e.probe, 0), e.run(ctx, e.Twin, 0)
 	ours, theirs := sc.After.Showing(e.Values[0]), twin.After.Showing(e.Values[0])
-	if !sc.Succeeded() || len(theirs) == 0 || ours.Count(e.Values[0]) <= theirs.Count(e.Values[0]) {
+	if !sc.Succeeded() || len(theirs) == 0 || ours.Most(e.Values[0]) <= theirs.Most(e.Values[0]) {
 		return nil
 	}
 	return &Proof{Effect: ours[0].Label() + " then has it twice", View: ours[0].Label()}

@@ -9,7 +9,7 @@ func TestWhatBreaks(t *testing.T) {
 		input, output bool // whether it breaks as an argument, and as a result
 	}{
 		{`{"type": "integer"}`, `{"type": "number"}`, false, true},
-		{`{"type": "number"}`, `{"type": "integer"}`, true, true},
+		{`{"type": "number"}`, `{"type": "integer"}`, true, false},
 		{`{"type": "string"}`, `{"type": ["string", "null"]}`, false, true},
 		{`{"type": ["string", "null"]}`, `{"anyOf": [{"type": "null"}, {"type": "string"}]}`, false, false},
 		{`{"enum": ["a", "b"]}`, `{"enum": ["a"]}`, true, false},

@@ -91,15 +91,14 @@ func restless(idle []State) func(fact) bool {
 	return func(f fact) bool { return moves[fact{view: f.view}] || moves[fact{view: f.view, name: f.name}] }
 }
 
-// Restless returns the reads whose words vary between states with nothing done in between.
-func Restless(idle []State) (names []string) {
-	moves := restless(idle)
-	for _, v := range idle[0].Reads() {
-		if moves(fact{view: v.Name}) {
-			names = append(names, v.Name)
-		}
+// Restless reports whether the words of a read, or else their order, vary when it is only repeated.
+func Restless(repeats State) (words, order bool) {
+	idle := make([]State, len(repeats))
+	for i, v := range repeats {
+		idle[i] = State{v}
+		order = order || slices.ContainsFunc(Differ(idle[:1], idle[i:i+1]), func(c Change) bool { return c.Reordered })
 	}
-	return names
+	return len(repeats) > 0 && restless(idle)(fact{view: repeats[0].Name}), order
 }
 
 // Changed says how after departs from the idle states before it. What a tool may
@@ -125,8 +124,16 @@ func (s State) empty(view string) bool {
 
 // Differ says how the states that one sequence leads to depart from another's.
 // What is not the same in all runs of a sequence varies by itself, and is ignored.
-func Differ(was, is []State) []Change {
-	if changes := differences(was, is, func(f fact) bool { return f.word == "null" || f.word == "none" }); len(changes) > 0 {
+// So are the words in which starts, the states that the runs began from, differ.
+func Differ(was, is []State, starts ...State) []Change {
+	varies := map[string]bool{"null": true, "none": true}
+	for i := 1; i < len(starts); i++ {
+		differences(starts[:1], starts[i:i+1], func(f fact) bool {
+			varies[f.word] = varies[f.word] || f.name == ""
+			return true
+		})
+	}
+	if changes := differences(was, is, func(f fact) bool { return varies[f.word] }); len(changes) > 0 {
 		return changes
 	}
 	all := unsettled(slices.Concat(was, is)...)
@@ -135,22 +142,29 @@ func Differ(was, is []State) []Change {
 		t := s.tally()
 		maps.DeleteFunc(common, func(f fact, n int) bool { return t[f] != n || f.word == varying })
 	}
-	orders := make([][]fact, len(all))
+	orders := make([]map[string]string, len(all)) // by view
 	for i, s := range all {
-		orders[i] = slices.DeleteFunc(s.facts(), func(f fact) bool { return common[f] == 0 })
-	}
-	first, other := orders[0], orders[len(was)]
-	for i, order := range orders {
-		if i < len(was) && !slices.Equal(order, first) || i >= len(was) && !slices.Equal(order, other) {
-			return nil
+		words := map[string][]string{}
+		for _, f := range s.facts() {
+			if common[f] > 0 {
+				words[f.view] = append(words[f.view], f.word)
+			}
+		}
+		orders[i] = map[string]string{}
+		for view := range words {
+			orders[i][view] = strings.Join(words[view], " ")
 		}
 	}
-	for i := range first {
-		if first[i] != other[i] {
-			return []Change{{View: first[i].view, Reordered: true}}
+	var changes []Change
+	for _, view := range slices.Sorted(maps.Keys(orders[0])) {
+		steady := func(runs []map[string]string) bool {
+			return !slices.ContainsFunc(runs, func(run map[string]string) bool { return run[view] != runs[0][view] })
+		}
+		if steady(orders[:len(was)]) && steady(orders[len(was):]) && !steady(orders) {
+			changes = append(changes, Change{View: view, Reordered: true})
 		}
 	}
-	return nil
+	return changes
 }
 
 // Lost lists the words that were there before, and that one call keeps but another drops.

@@ -76,12 +76,12 @@ func random(word string) bool {
 		case r < unicode.MaxASCII && unicode.IsLetter(r):
 			letters++
 		}
-		if unicode.IsDigit(r) && unicode.IsLetter(last) || unicode.IsLetter(r) && unicode.IsDigit(last) {
+		if unicode.IsDigit(r) && unicode.IsLetter(last) || unicode.IsLetter(r) && unicode.IsDigit(last) || unicode.IsUpper(r) && unicode.IsLower(last) {
 			turns++
 		}
 		last = r
 	}
-	return digits > 0 && (letters+digits >= 7 && turns >= 2 || moment.MatchString(word))
+	return digits > 0 && (letters+digits >= 7 && turns >= 2 || moment.MatchString(word)) || letters >= 8 && turns*4 > letters
 }
 
 func (v View) facts() []fact {
@@ -110,7 +110,7 @@ func (v View) facts() []fact {
 	for _, word := range split(v.Text) {
 		f := fact{view: view, word: strings.ToLower(word)}
 		switch number, err := strconv.ParseFloat(word, 64); {
-		case random(word):
+		case random(word), err != nil && len(word) > 5 && strings.HasSuffix(strings.ToLower(name), "id") && word != strings.ToLower(word):
 			f.word = varying
 		case err == nil && strings.ContainsAny(word, "0123456789"):
 			if f.name, f.word = name, strconv.FormatFloat(number, 'g', 15, 64); safety.OneOf(safety.Words(name), bookkeeping) {

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"html"
 	"net/url"
 	"regexp"
@@ -25,6 +26,14 @@ func (s State) Count(text string) (n int) {
 		}
 	}
 	return n
+}
+
+// Most is the count in the read that has the text most often, or else in all the files.
+func (s State) Most(text string) (n int) {
+	for _, v := range s.Reads() {
+		n = max(n, State{v}.Count(text))
+	}
+	return cmp.Or(n, s.Count(text))
 }
 
 // Showing returns the views that a user would find a marker in: the reads that have
