@@ -42,11 +42,11 @@ func (r *run) capped(name string) bool {
 }
 
 // candidateObservers lists the reads that worked, those that take the least first: they show the most.
-func (r *run) candidateObservers() []tool.Call {
+func (l *lane) candidateObservers() []tool.Call {
 	var calls, searches []tool.Call
-	for _, s := range r.subjects {
+	for _, s := range l.subjects {
 		t, safe := s.trial(s.seed, ordinary)
-		if s.verb != reads || !s.works || !safe || r.capped(s.Name) {
+		if s.verb != reads || !s.works || !safe || l.capped(s.Name) || len(l.tally(s.Name).losses) > 0 {
 			continue
 		}
 		calls = append(calls, t.step.Call)

@@ -28,6 +28,7 @@ func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
 	survey.suspects = slices.DeleteFunc(survey.suspects, func(sus *suspect) bool { return r.foreign[sus.Tool] })
 	workers := r.workers()
 	workers.Go(func() error {
+		wrote := map[*subject]bool{}
 		for _, s := range readers {
 			survey.episode = 1 + slices.Index(r.subjects, s)
 			survey.trim(ctx, s)
@@ -36,7 +37,13 @@ func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
 				before = state.Files(survey.in.Scratch())
 			}
 			survey.stream(ctx, survey.casesFor(s), func(replay.Outcome) {})
-			survey.studyReader(ctx, s, before)
+			wrote[s] = survey.in != nil && ownFilesChanged(before, state.Files(survey.in.Scratch()))
+		}
+		// Only now, since a late exit has to be laid at the door of a case.
+		survey.linger(ctx)
+		for _, s := range readers {
+			survey.episode = 1 + slices.Index(r.subjects, s)
+			survey.studyReader(ctx, s, wrote[s])
 		}
 		survey.finish(ctx)
 		return survey.err

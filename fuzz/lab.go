@@ -148,8 +148,9 @@ func (l *lane) study(ctx context.Context, s *subject, keys []jsonval.Path, usesU
 	b.tryAccepted(ctx, tl.accepted, carriers)
 }
 
-// studyReader does the same for a tool that is read-only, and leaves the lane its instance.
-func (l *lane) studyReader(ctx context.Context, s *subject, before state.State) {
+// studyReader does the same for a tool that is read-only, and leaves the lane its
+// instance. wrote says that the files changed during its cases.
+func (l *lane) studyReader(ctx context.Context, s *subject, wrote bool) {
 	if l.capped(s.Name) || l.err != nil {
 		return
 	}
@@ -157,7 +158,7 @@ func (l *lane) studyReader(ctx context.Context, s *subject, before state.State) 
 	defer b.finish(ctx)
 	b.borrow()
 	b.compareAnswers(ctx, s, accepted, nil)
-	if !s.declared || !l.resets || !ownFilesChanged(before, b.look(ctx, nil)) {
+	if !s.declared || !l.resets || !wrote {
 		return
 	}
 	b.spoil()

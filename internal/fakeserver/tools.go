@@ -107,6 +107,9 @@ func rarely(odd behaviour) behaviour {
 		if args["mode"] == "rare" && !s.fixed {
 			return odd(s, args)
 		}
+		if mode, _ := args["mode"].(string); mode != strings.ToLower(mode) {
+			return "the mode must be in lower case", true
+		}
 		return "ok", false
 	}
 }
