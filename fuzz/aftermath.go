@@ -17,7 +17,7 @@ import (
 
 // How many of a tool's cases are made again with an eye on the state.
 const (
-	maxAccepted = 120
+	maxAccepted = 90
 	maxRefused  = 12 // of those that the schema allows, and half as many of the others
 )
 
@@ -28,7 +28,7 @@ func (tl *tally) keep(t trial, o replay.Outcome) {
 	case o.Status == tool.OK && (t.systematic || t.tier < odd || len(tl.accepted) < maxAccepted/2):
 		t.garbled = strings.Contains(o.Text, state.Garbage[0])
 		// Odd texts must leave room for the wrong types, which come later.
-		if room := len(tl.accepted) < maxAccepted-40 || t.tier != odd && len(tl.accepted) < maxAccepted; room && (!t.ReadOnly || t.slip != nil || t.garbled || t.tier == ordinary) {
+		if room := len(tl.accepted) < maxAccepted-35 || t.tier != odd && len(tl.accepted) < maxAccepted; room && (t.verb != reads || t.slip != nil || t.garbled || t.tier == ordinary) {
 			tl.accepted = append(tl.accepted, t)
 		}
 	case o.Status != tool.Error || o.Missing != "":
@@ -103,7 +103,7 @@ func (b *lab) tryAccepted(ctx context.Context, accepted []trial, carriers []carr
 // nearest picks a few observers to ask after every call: those that go through all
 // records, and those that show what the tool stores.
 func (b *lab) nearest(carriers []carrier) []tool.Call {
-	if len(b.reads) <= 5 {
+	if len(b.reads) <= 4 {
 		return b.reads
 	}
 	own := stems(b.of.Name)
@@ -121,7 +121,7 @@ func (b *lab) nearest(carriers []carrier) []tool.Call {
 		}
 		return rank
 	}
-	return slices.SortedStableFunc(slices.Values(b.reads), func(x, y tool.Call) int { return rank(x) - rank(y) })[:5]
+	return slices.SortedStableFunc(slices.Values(b.reads), func(x, y tool.Call) int { return rank(x) - rank(y) })[:4]
 }
 
 // untouched returns a carrier that can show whether a valid call was stored, if the

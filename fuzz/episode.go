@@ -17,10 +17,10 @@ const (
 	maxRenewals  = 8 // restarts for a tool that uses up what it works on
 )
 
-// episodes varies the calls of every tool. The read-only tools share one episode,
+// episodes varies the calls of every tool. The tools that only read share one episode,
 // since they leave an instance as good as new; each of the others has its own.
 func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
-	readers := slices.DeleteFunc(r.own(), func(s *subject) bool { return !s.ReadOnly })
+	readers := slices.DeleteFunc(r.own(), func(s *subject) bool { return !r.harmless(s) })
 	lanes := []*lane{survey}
 	if survey.err != nil {
 		return lanes, survey.err
@@ -49,7 +49,7 @@ func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
 		return survey.err
 	})
 	for _, s := range r.own() {
-		if !s.ReadOnly {
+		if !r.harmless(s) {
 			l := r.newLane(r.worldFor(s))
 			l.episode = 1 + len(r.subjects) + slices.Index(r.subjects, s)
 			lanes = append(lanes, l)
@@ -61,6 +61,15 @@ func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
 		}
 	}
 	return lanes, workers.Wait()
+}
+
+// harmless reports whether a tool is declared to change nothing, or was seen to.
+func (r *run) harmless(s *subject) bool {
+	return s.ReadOnly || r.Isolated && r.observes(s.Name)
+}
+
+func (r *run) observes(name string) bool {
+	return slices.ContainsFunc(r.observers, func(read tool.Call) bool { return read.Tool == name })
 }
 
 // worldFor leaves out a tool's own changes, which may not be possible twice.
@@ -178,7 +187,7 @@ func (l *lane) varyWrites(ctx context.Context, s *subject) {
 	followed := 0
 	follow := func() {
 		if followed++; followed <= maxFollowed {
-			l.follow(ctx, s)
+			l.follow(ctx, s, followed <= 4 || !l.resets)
 		}
 	}
 	if w.used {
@@ -197,12 +206,13 @@ func (l *lane) varyWrites(ctx context.Context, s *subject) {
 }
 
 // follow shows the other tools what s has just done. A fault may lie in wait for
-// a record of a certain shape, or for one that is gone.
-func (l *lane) follow(ctx context.Context, s *subject) {
+// a record of a certain shape, or for one that is gone. Mostly the observers can
+// be left to the lab.
+func (l *lane) follow(ctx context.Context, s *subject, observers bool) {
 	n := 0
 	for _, other := range l.subjects {
 		f := l.surveyed[other.Name]
-		if other == s || !f.works || l.capped(f.Name) || s.verb == reads || f.verb != reads && (f.verb != changes || s.verb == changes) {
+		if other == s || !observers && l.observes(f.Name) || !f.works || l.capped(f.Name) || s.verb == reads || f.verb != reads && (f.verb != changes || s.verb == changes) {
 			continue
 		}
 		t := trial{subject: f, args: f.seed, tier: edge, follows: true}

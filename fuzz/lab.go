@@ -139,8 +139,8 @@ func (l *lane) study(ctx context.Context, s *subject, keys []jsonval.Path, usesU
 		return
 	}
 	b.spoil()
-	b.compareTwins(ctx, tl.accepted)
 	carriers := b.findCarriers(ctx)
+	b.compareTwins(ctx, tl.accepted, carriers)
 	b.tryRefusals(ctx, tl.refused, carriers)
 	b.tryRepeats(ctx, carriers)
 	b.tryValues(ctx, carriers)

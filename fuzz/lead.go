@@ -197,7 +197,7 @@ func (b *lab) describe(f *replay.Failure, l lead, proof *replay.Proof) *replay.F
 	}
 	// The victims of a poisoned state have only followed this lane's calls.
 	if l.check == report.PoisonedState {
-		b.suspects = slices.DeleteFunc(b.suspects, func(sus *suspect) bool { return b.of != nil && sus.Tool != b.of.Name && b.subject(sus.Tool) != nil })
+		b.suspects = slices.DeleteFunc(b.suspects, func(sus *suspect) bool { return b.of != nil && sus.Tool == proof.View })
 	}
 	return f
 }

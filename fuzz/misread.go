@@ -108,11 +108,32 @@ func (b *lab) compareAnswers(ctx context.Context, s *subject, trials []trial, fi
 
 // compareTwins sends all the near misses that a tool took, and then their twins from
 // the same start, and compares the states call by call.
-func (b *lab) compareTwins(ctx context.Context, accepted []trial) {
+func (b *lab) compareTwins(ctx context.Context, accepted []trial, carriers []carrier) {
 	slips := b.of.slips(accepted)
 	if len(slips) == 0 {
 		return
 	}
+	// A mode or a flag mostly says what to do with what is there, and new text shows where it went.
+	overwrites := len(b.keys) > 0 && b.scene(ctx, nil, 0, b.steps(b.of.seed), nil).Succeeded()
+	for i, t := range slips {
+		if kind := jsonval.Type(t.slip.meant); kind != "string" && kind != "boolean" {
+			continue
+		}
+		args := t.args
+		if overwrites {
+			args = b.of.stale(args)
+		}
+		for _, c := range carriers {
+			if marked := b.of.mark(args, c.path, b.marker()); marked != nil && c.rank() != 1 && c.rank() != 3 {
+				args = marked
+				break
+			}
+		}
+		if steps := b.steps(args); steps != nil {
+			slips[i].args, slips[i].step = args, steps[0]
+		}
+	}
+	b.spoil()
 	scenes := make([]replay.Scene, len(slips))
 	for i, t := range slips {
 		scenes[i] = b.scene(ctx, b.relatives(t), 1, []replay.Step{t.step}, b.aim(b.reads, t.twin()))

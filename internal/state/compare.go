@@ -24,9 +24,9 @@ func (c Change) String() string {
 	case c.Reordered:
 		return c.View + " has the same in another order"
 	case slices.Contains(c.Gone, isFile) || slices.Contains(c.Gone, isFolder):
-		return c.View + " is gone"
+		return c.View + " is not there"
 	case slices.Contains(c.Came, isFile) || slices.Contains(c.Came, isFolder):
-		return c.View + " is new"
+		return c.View + " is there"
 	case c.Gone == nil:
 		return fmt.Sprintf("%s gains %s", c.View, list(c.Came))
 	case c.Came == nil:
@@ -105,6 +105,10 @@ func Restless(repeats State) (words, order bool) {
 // leave behind on its way, an empty folder or store, or a line about the call, is no change.
 func Changed(idle []State, after State, tool string) []Change {
 	changes := differences(idle[len(idle)-1:], []State{after}, restless(idle))
+	folders := slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.rank() == 0 })
+	if len(folders) > 0 && !slices.ContainsFunc(folders, func(c Change) bool { return !slices.Equal(c.Came, []string{isFolder}) }) {
+		return nil // whatever the reads make of them
+	}
 	return slices.DeleteFunc(changes, func(c Change) bool {
 		logged := slices.ContainsFunc(c.Came, func(word string) bool {
 			return word == strings.ToLower(tool) && strings.ContainsAny(tool, "_-") || slices.Contains([]string{"error", "failed", "rejected", "refused", "denied"}, word)

@@ -87,13 +87,12 @@ func random(word string) bool {
 func (v View) facts() []fact {
 	view := v.Name
 	if v.Kind != Read {
-		parts := split(v.Name)
-		for i, part := range parts {
+		for _, part := range split(v.Name) {
 			if random(part) {
-				parts[i] = varying
+				view = strings.Replace(view, part, varying, 1)
 			}
 		}
-		view = "the file " + strings.Join(parts, "/")
+		view = "the file " + view
 	}
 	var facts []fact
 	switch {

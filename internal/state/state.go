@@ -78,7 +78,7 @@ func Files(scratch string) State {
 }
 
 func isText(data []byte) bool {
-	return utf8.Valid(data) && bytes.IndexByte(data[:min(len(data), 64)], 0) < 0
+	return utf8.Valid(data) && !bytes.Contains(data, []byte{0, 0, 0})
 }
 
 // Reads returns the views that tools gave.
