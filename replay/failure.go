@@ -22,7 +22,7 @@ const (
 	// flakyTries is how often a flaky failure must stay away to count as fixed.
 	flakyTries = 20
 	// raceTries is the same for parallel calls that failed at the first try.
-	raceTries = 4
+	raceTries = 12
 )
 
 // A Failure is a fault and the calls that show it. It names its target, but never

@@ -17,6 +17,7 @@ var benchmarks = []struct {
 }{
 	{"mcp", mcpSpeed},
 	{"python", pythonSpeed},
+	{"faults", knownFaults},
 	{"traces", traceSpeed},
 }
 

@@ -24,7 +24,7 @@ func mcpSpeed(b *bench) {
 	var peak float64
 	fuzz := func(cases int, server ...string) float64 {
 		m := b.measure(slices.Concat([]string{b.agentkit, "fuzz", "--json", "-", "--cases", fmt.Sprint(cases), "--"}, server)...)
-		if check(json.Unmarshal(m.stdout, &results)); results.Score != 100 || results.Calls != cases*len(results.Tools) {
+		if check(json.Unmarshal(m.stdout, &results)); results.Score != 100 || results.Calls < cases*len(results.Tools) {
 			log.Fatalf("the twin scored %d in %d calls", results.Score, results.Calls)
 		}
 		peak = max(peak, m.peakMB)

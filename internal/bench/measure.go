@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,6 +47,14 @@ func (b *bench) measure(command ...string) measurement {
 			}
 		}
 	}
+}
+
+// install makes the environment that a folder's requirements.txt pins, and returns its bin folder.
+func (b *bench) install(dir string) string {
+	cmd := exec.Command("bash", "-ec", "source scripts/install.bash; python_packages "+dir)
+	cmd.Stderr = os.Stderr
+	check(cmd.Run())
+	return filepath.Join(b.root, dir, ".venv/bin")
 }
 
 // medians runs the contenders in turn, several times over, so that a slow spell of

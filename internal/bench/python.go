@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -16,10 +15,7 @@ const toolguardDir = "internal/bench/testdata/toolguard"
 
 // pythonSpeed sets agentkit against ToolGuard, on one file and one interpreter.
 func pythonSpeed(b *bench) {
-	install := exec.Command("bash", "-ec", "source scripts/install.bash; python_packages "+toolguardDir)
-	install.Stderr = os.Stderr
-	check(install.Run())
-	bin := filepath.Join(b.root, toolguardDir, ".venv/bin")
+	bin := b.install(toolguardDir)
 	for _, name := range []string{"tools.py", "peer.py"} {
 		check(os.WriteFile(filepath.Join(b.dir, name), must(os.ReadFile(filepath.Join(b.root, toolguardDir, name))), 0o600))
 	}
