@@ -26,7 +26,7 @@ const (
 // A sight is what the census found out about looking at the target's state.
 type sight struct {
 	observers []tool.Call // reads that change nothing, and whose words do not vary by themselves
-	shuffled []string // those whose order does
+	shuffled  []string    // those whose order does
 	samples   []byte
 	resets    bool // a new instance starts from the same state as the first did
 	rewinds   bool // see [replay.Stage]

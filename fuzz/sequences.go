@@ -34,10 +34,15 @@ func (b *lab) tryRepeats(ctx context.Context, carriers []carrier) {
 	}
 	for _, c := range s.samePairs(args) {
 		probe := b.steps(c.apply(args))
+		if s.verb == creates || probe == nil || once == nil {
+			break
+		}
+		twin := []replay.Step{{Call: once[0].Call}}
+		probe[0].Gave = nil // the reads must go on asking for the same things
 		if sc := b.scene(ctx, nil, 1, probe, reads); sc.Succeeded() && len(state.Lost(sc.Before[0], sc.Before[0], sc.After)) > 0 {
 			b.note(lead{
 				subject: s, check: report.LostWrite, cause: "same value", what: "it takes the same value for its source and for " + c.path.String(), probe: probe,
-				Study: replay.Study{Expect: replay.NoLoss, Twin: once, Reads: reads}, fix: "Refuse, or do nothing, when both are the same.",
+				Study: replay.Study{Expect: replay.NoLoss, Twin: twin, Reads: reads}, fix: "Refuse, or do nothing, when both are the same.",
 			})
 		}
 	}

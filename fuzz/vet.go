@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/glob"
+	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
@@ -19,6 +20,20 @@ func (o Options) Vet(f *replay.Failure, tools []tool.Tool) error {
 			continue
 		}
 		s := newSubject(tools[k], o.Examples[step.Tool], nil, &pool{})
+		// Where the schema names no arguments, the call's own names tell the paths from the rest.
+		if _, lists := jsonval.Get(s.doc, jsonval.Path{"properties"}); !lists {
+			doc := s.doc
+			jsonval.Walk(arguments(step), 1, func(path jsonval.Path, v any) {
+				steps := anys(path)
+				for i, name := range path {
+					if name == "0" {
+						steps[i] = 0
+					}
+				}
+				doc = require(doc, steps, jsonval.Type(v))
+			})
+			s.setSchema(doc)
+		}
 		if s.guard.Offline = o.Offline; o.Isolated {
 			s.guard.Relative = safety.NotIn(o.WorkDir)
 		}

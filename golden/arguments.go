@@ -1,13 +1,13 @@
 package golden
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"math"
-	"regexp"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/glob"
+	"github.com/agentkit/agentkit/internal/hosts"
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/nearest"
 	"github.com/agentkit/agentkit/internal/safety"
@@ -28,16 +28,16 @@ func (m *monitor) checkArguments(c *call) (broken []violation) {
 	}
 	try(checkRepeats, m.MaxRepeats > 0, func() string {
 		if m.repeats == nil {
-			m.repeats = map[string]int{}
+			m.repeats = map[[sha256.Size]byte]int{}
 		}
-		key := c.Tool + "\n" + canonical(c.args())
+		key := c.identity()
 		if m.repeats[key]++; m.repeats[key] > m.MaxRepeats {
 			return fmt.Sprintf("is called with the same arguments %s, and at most %d are allowed:%s", times(m.repeats[key]), m.MaxRepeats, c.brief())
 		}
 		return ""
 	})
-	try(checkHosts, m.AllowHosts != nil, func() string { return strayHost(c.args(), m.AllowHosts) })
-	if m.assert != nil && !m.assert.needsEnd() {
+	try(checkHosts, m.AllowHosts != nil, func() string { return hosts.Stray(c.args(), m.AllowHosts) })
+	if m.assert != nil && !m.assert.NeedsEnd() {
 		broken = append(broken, m.checkAssertion(c)...)
 	}
 	if !m.ValidArguments {
@@ -69,46 +69,15 @@ func (m *monitor) checkArguments(c *call) (broken []violation) {
 
 func (m *monitor) checkAssertion(c *call) []violation {
 	switch {
-	case m.assert.uses["args"] && c.Arguments == nil:
+	case m.assert.Uses["args"] && c.Arguments == nil:
 		return []violation{unrecorded(checkAssert, "arguments")}
-	case m.assert.uses["result"] && c.Result == nil:
+	case m.assert.Uses["result"] && c.Result == nil:
 		return []violation{unrecorded(checkAssert, "results")}
 	}
-	if why := m.assert.eval(c); why != "" {
+	if why := m.assert.Eval(c.Tool, c.args(), string(c.Outcome), c.Result); why != "" {
 		return []violation{{check: checkAssert, call: c, message: fmt.Sprintf("has%s, for which `%s` %s", c.brief(), m.Assert, why)}}
 	}
 	return nil
-}
-
-var (
-	// Clients read a backslash as a slash, and some need no slash at all.
-	authority = regexp.MustCompile(`(?i)\b(?:[a-z][a-z0-9+.-]*://|(?:https?|wss?|ftp):[/\\]+)([^\s/?#\\"'<>` + "`" + `]+)`)
-	bareHost  = regexp.MustCompile(`^(?://)?([^\s/?#\\]+\.[^\s/?#\\]+|localhost(?::\d+)?)(?:[/?#]|$)`)
-	port      = regexp.MustCompile(`:\d*$`)
-)
-
-// strayHost says where the arguments name a host that is not allowed, or returns "".
-func strayHost(args any, allowed []string) (problem string) {
-	patterns := strings.Fields(strings.ToLower(strings.Join(allowed, " ")))
-	jsonval.Walk(args, math.MaxInt, func(path jsonval.Path, v any) {
-		text, _ := v.(string)
-		text = strings.ReplaceAll(text, `\/`, "/") // JSON inside a string
-		found := authority.FindAllStringSubmatch(text, -1)
-		if found == nil && safety.OneOf(safety.Words(path.Name()), "url urls uri href host hostname endpoint") {
-			found = bareHost.FindAllStringSubmatch(text, 1)
-		}
-		for _, m := range found {
-			host := strings.TrimRight(m[1][strings.LastIndex(m[1], "@")+1:], ".,;:!)}")
-			if !strings.HasPrefix(host, "[") {
-				host = strings.TrimRight(host, "]")
-			}
-			host = strings.ToLower(strings.Trim(port.ReplaceAllString(host, ""), "[]."))
-			if problem == "" && !glob.Any(patterns, host) {
-				problem = fmt.Sprintf("names the host %.100s in %s, which is not allowed", host, path)
-			}
-		}
-	})
-	return problem
 }
 
 // schemas finds the input schema of a tool: in the run, or else among the targets'.

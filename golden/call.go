@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -41,6 +42,11 @@ func (c *call) key(paths []jsonval.Path) (key string, ok bool) {
 		key += canonical(v) + "\n"
 	}
 	return key, true
+}
+
+// identity is the same for calls with the same tool and arguments.
+func (c *call) identity() [sha256.Size]byte {
+	return sha256.Sum256([]byte(c.Tool + "\n" + canonical(c.args())))
 }
 
 // canonical writes v so that 5 and 5.0 read the same, and large integers stay apart.

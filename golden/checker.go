@@ -76,7 +76,9 @@ func (c *Checker) Check(run *trace.Run) {
 	c.Skip(run)
 	c.schemas.run, c.calls = run.Tools, c.calls[:0]
 	for i, recorded := range run.Calls {
-		c.calls = append(c.calls, call{Call: recorded, number: i + 1})
+		if recorded.Blocked == "" {
+			c.calls = append(c.calls, call{Call: recorded, number: i + 1})
+		}
 	}
 	for i, r := range c.rules.rules {
 		m := monitor{rule: r, schemas: &c.schemas}

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,11 +28,12 @@ type monitor struct {
 	schemas *schemas
 
 	started, notFailed int
-	repeats            map[string]int
+	repeats            map[[sha256.Size]byte]int
 	// first and last are the earliest finished and the latest started of the calls
 	// that count for a set.
 	first, last map[mark]*call
 	open        []*call // waiting for what must follow them
+	kept        int     // entries of first that a live session could not forget
 }
 
 // A mark files a call under a set and the values of the rule's same arguments.
@@ -183,7 +185,7 @@ func (m *monitor) finish(c *call, is *roles) []violation {
 			}
 		}
 	}
-	if is.covered && m.assert != nil && m.assert.needsEnd() {
+	if is.covered && m.assert != nil && m.assert.NeedsEnd() {
 		return m.checkAssertion(c)
 	}
 	return nil

@@ -11,8 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/expr"
 	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/price"
 	"github.com/agentkit/agentkit/internal/schema"
 	"github.com/agentkit/agentkit/report"
 )
@@ -25,11 +27,7 @@ type Options struct {
 }
 
 // A Price is in dollars for a million tokens.
-type Price struct {
-	Input  *float64 `yaml:"input" required:"give the dollars for a million input tokens" doc:"Input tokens."`
-	Output *float64 `yaml:"output" required:"give the dollars for a million output tokens" doc:"Output tokens."`
-	Cached *float64 `yaml:"cached" doc:"Input tokens read from a cache. Default: as input."`
-}
+type Price = price.Price
 
 // A Rule holds for the calls to Tool. Each list holds names, globs or groups.
 type Rule struct {
@@ -102,7 +100,7 @@ type rule struct {
 	tools, except, needs, followedBy, notAfter []set
 
 	same   []jsonval.Path
-	assert *assertion
+	assert *expr.Assertion
 	output *schema.Validator
 }
 
@@ -118,7 +116,7 @@ func (r *rule) asks(tool string, need set) bool {
 // Rules are compiled rules.
 type Rules struct {
 	rules  []*rule
-	prices map[string]Price
+	prices price.List
 }
 
 // Compile checks the rules. A mistake in one is a [*RuleError].
@@ -174,7 +172,7 @@ func compile(given Rule, groups map[string][]string) (*rule, error) {
 		r.same = append(r.same, strings.Split(name, "."))
 	}
 	if err == nil && r.Assert != "" {
-		r.assert, err = compileAssertion(r.Assert)
+		r.assert, err = expr.Compile(r.Assert)
 	}
 	if err == nil && r.OutputSchema != nil {
 		if r.output, err = schema.Compile(r.OutputSchema); err != nil {

@@ -73,7 +73,7 @@ func TestViolationsSayWhy(t *testing.T) {
 		run.Tools = map[string]json.RawMessage{"pay": []byte(`{"type":"OBJECT","properties":{"amount":{"type":"NUMBER"}}}`)}
 		run.Usage = []trace.Usage{{Model: "acme/large-2", Input: 2000, Cached: 1000, Output: 1000}}
 		run.Started, run.Ended, run.Output = time.Unix(1, 0), time.Unix(3, 0), []byte("\"```json\\n{\\\"done\\\": true}\\n```\"")
-		prices := map[string]Price{"*": {new(0.0), new(0.0), nil}, "large-*": {new(2.0), new(10.0), new(0.5)}}
+		prices := map[string]Price{"*": {Input: new(0.0), Output: new(0.0)}, "large-*": {Input: new(2.0), Output: new(10.0), Cached: new(0.5)}}
 		got := ""
 		for _, f := range errorsIn(t, Options{Rules: []Rule{c.rule}, Prices: prices}, run) {
 			got = f.Message

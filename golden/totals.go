@@ -1,12 +1,10 @@
 package golden
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/glob"
+	"github.com/agentkit/agentkit/internal/expr"
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/trace"
@@ -35,7 +33,7 @@ func (rs *Rules) checkTotals(r *rule, run *trace.Run) (broken []violation) {
 		judge(checkTokens, lacking(run.Usage == nil, "tokens"), tokens > r.MaxTokens, "the run used %d tokens, and at most %d are allowed", tokens, r.MaxTokens)
 	}
 	if r.MaxDollars != nil {
-		cost, lacks := rs.cost(run)
+		cost, lacks := rs.prices.Run(run)
 		over := cost > *r.MaxDollars+1e-12 // what can be priced may be too much already
 		judge(checkDollars, lacking(!over, lacks), over, "the run cost $%.4g, and at most $%g is allowed", cost, *r.MaxDollars)
 	}
@@ -46,7 +44,7 @@ func (rs *Rules) checkTotals(r *rule, run *trace.Run) (broken []violation) {
 	}
 	if r.output != nil {
 		var problem string
-		output := content(run.Output)
+		output := expr.Content(run.Output)
 		if r.OutputSchema["type"] == "string" {
 			output, _ = jsonval.Decode(run.Output)
 		}
@@ -56,43 +54,4 @@ func (rs *Rules) checkTotals(r *rule, run *trace.Run) (broken []violation) {
 		judge(checkOutput, lacking(run.Output == nil, "final output"), problem != "", "the final output breaks its schema: %.300s", problem)
 	}
 	return broken
-}
-
-// cost prices a run's tokens. Where it cannot, the cost that the recording states
-// will do; failing that, it says what is lacking.
-func (rs *Rules) cost(run *trace.Run) (dollars float64, lacks string) {
-	if run.Usage == nil {
-		lacks = "tokens"
-	}
-	for _, u := range run.Usage {
-		model := cmp.Or(u.Model, run.Model)
-		p, ok := rs.price(model)
-		if !ok {
-			lacks = fmt.Sprintf("price for the model %q (add it under golden.prices)", model)
-			continue
-		}
-		dollars += (float64(u.Input-u.Cached)**p.Input + float64(u.Cached)**cmp.Or(p.Cached, p.Input) + float64(u.Output)**p.Output) / 1e6
-	}
-	if lacks != "" && run.Dollars != nil {
-		return *run.Dollars, ""
-	}
-	return dollars, lacks
-}
-
-// price takes the most specific entry that fits the model, with or without its
-// provider's prefix.
-func (rs *Rules) price(model string) (p Price, found bool) {
-	best := -1
-	for _, pattern := range jsonval.Keys(rs.prices) {
-		rank := len(pattern)
-		if !glob.Wild(pattern) {
-			rank += 1000
-		}
-		entry := rs.prices[pattern]
-		fits := glob.Match(pattern, model) || glob.Match(pattern, model[strings.LastIndex(model, "/")+1:])
-		if fits && rank > best && entry.Input != nil && entry.Output != nil {
-			p, found, best = entry, true, rank
-		}
-	}
-	return p, found
 }

@@ -135,7 +135,19 @@ func (in *Instance) Begin(ctx context.Context, step Step) (Pending, bool) {
 	if !ok {
 		return Pending{}, false
 	}
-	return Pending{step, in, in.Send(ctx, call)}, true
+	return Pending{step, in, in.send(ctx, call)}, true
+}
+
+func (in *Instance) send(ctx context.Context, call tool.Call) tool.Wait {
+	if in.rig.Screen != nil {
+		if refusal := in.rig.Screen(call, in.Tools()); refusal != "" {
+			// The refusal may quote the arguments, and this prefix keeps it from being read as a crash.
+			return func(context.Context, time.Duration) tool.Result {
+				return tool.Result{Status: tool.Error, Text: "Input validation error: " + refusal}
+			}
+		}
+	}
+	return in.Send(ctx, call)
 }
 
 func (in *Instance) prepare(ctx context.Context, step Step) (tool.Call, bool) {

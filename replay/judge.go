@@ -142,6 +142,16 @@ func (o *Outcome) judgeProcess(step Step) {
 	}
 }
 
+// Faults judges an error or an exit that was seen elsewhere than on a rig.
+func Faults(call tool.Call, r tool.Result) []Verdict {
+	o, step := Outcome{Result: r}, Step{Call: call}
+	if o.Status == tool.Error {
+		(*Instance)(nil).judgeError(context.Background(), step, &o)
+	}
+	o.judgeProcess(step)
+	return o.Faults
+}
+
 func (in *Instance) judge(ctx context.Context, step Step, r tool.Result) Outcome {
 	o := Outcome{Result: r, scratch: in.Scratch()}
 	if pattern := in.rig.ErrorPattern; o.Status == tool.OK && pattern != nil && pattern.MatchString(o.Text) {
@@ -184,7 +194,7 @@ func (in *Instance) judgeError(ctx context.Context, step Step, o *Outcome) {
 	case crash.Refusal:
 		// Leaving the arguments out is allowed, and means {}. An internal error for
 		// the one alone cannot be about what was asked.
-		if step.Arguments == nil && o.Internal {
+		if step.Arguments == nil && o.Internal && in != nil {
 			twin, ok := in.Begin(ctx, Step{Call: tool.Call{Tool: step.Tool, Arguments: []byte("{}")}})
 			if ok && twin.Wait(ctx, 0).Status == tool.OK {
 				o.blame(step, report.Exception, fmt.Sprintf("internal error, though {} succeeds: %.300s", inert.Squeeze(o.Text)), "needs arguments")

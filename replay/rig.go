@@ -37,6 +37,8 @@ type Rig struct {
 	Rate float64
 	// Reset, if not nil, runs before each start, for state that a restart leaves.
 	Reset func(context.Context) error
+	// Screen, if not nil, can refuse a call in the target's place.
+	Screen func(call tool.Call, tools []tool.Tool) (refusal string)
 	// Admit, if not nil, is asked before each call, and can hold it back.
 	Admit func(tool string) bool
 

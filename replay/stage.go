@@ -161,7 +161,7 @@ type batcher interface {
 // beginAll sends calls that are to run at the same time.
 func (in *Instance) beginAll(ctx context.Context, steps []Step) (batch []Pending, ok bool) {
 	b, together := in.Session.(batcher)
-	together = together && in.staged && len(steps) > 1
+	together = together && in.staged && in.rig.Screen == nil && len(steps) > 1
 	var calls []tool.Call
 	for _, step := range steps {
 		call, ok := in.prepare(ctx, step)
@@ -169,7 +169,7 @@ func (in *Instance) beginAll(ctx context.Context, steps []Step) (batch []Pending
 			return nil, false
 		}
 		if batch, calls = append(batch, Pending{Step: step, in: in}), append(calls, call); !together {
-			batch[len(batch)-1].wait = in.Send(ctx, call)
+			batch[len(batch)-1].wait = in.send(ctx, call)
 		}
 	}
 	if together {

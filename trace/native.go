@@ -19,10 +19,12 @@ const nativeVersion = 1
 // both.
 type nativeLine struct {
 	Run       string          `json:"run,omitempty"`
+	Session   string          `json:"session,omitempty"`
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Result    json.RawMessage `json:"result,omitempty"`
 	Outcome   Outcome         `json:"outcome,omitempty"`
+	Blocked   string          `json:"blocked,omitempty"`
 	Batch     json.RawMessage `json:"batch,omitempty"`
 	Overlaps  int             `json:"overlaps,omitempty"`
 	Start     time.Time       `json:"start,omitzero"`
@@ -59,7 +61,7 @@ func Write(w io.Writer, run *Run) error {
 			batch++
 		}
 		lines[i] = nativeLine{
-			Tool: c.Tool, Arguments: c.Arguments, Result: c.Result, Outcome: c.Outcome,
+			Tool: c.Tool, Arguments: c.Arguments, Result: c.Result, Outcome: c.Outcome, Blocked: c.Blocked,
 			Batch: fmt.Append(nil, batch), Start: c.Started, End: c.Ended,
 		}
 		if n := sort.Search(len(calls)-i-1, func(j int) bool { return c.Before(calls[i+1+j]) }); calls[i+n].Begin > c.Begin {
@@ -77,6 +79,15 @@ func Write(w io.Writer, run *Run) error {
 	return err
 }
 
+// Line returns one call in the native format, to append to a file. Calls with the
+// same run and session are one run, ordered by their times.
+func Line(run, session string, c Call) ([]byte, error) {
+	line, err := json.Marshal(nativeLine{
+		Run: run, Session: session, Tool: c.Tool, Arguments: c.Arguments, Result: c.Result, Outcome: c.Outcome, Blocked: c.Blocked, Start: c.Started, End: c.Ended,
+	})
+	return append(line, '\n'), err
+}
+
 // otherEvent matches the kind of a log's event that names a tool but is not a
 // call, and would count the call twice.
 var otherEvent = regexp.MustCompile(`(?i)result|response|output|end$|finish|complete`)
@@ -92,7 +103,7 @@ func isNative(v value) bool {
 
 func readNative(v value) (*nativeLine, error) {
 	line := &nativeLine{
-		Run: v.Get("run").Text(), Tool: v.Get("tool").Text(),
+		Run: v.Get("run").Text(), Session: v.Get("session").Text(), Tool: v.Get("tool").Text(),
 		Arguments: arguments(v.Get("arguments", "args", "input")), Result: v.Field("result").Or(v.Get("output")).JSON(),
 		Batch: v.Get("batch").JSON(), Overlaps: max(0, v.Get("overlaps").Int()),
 	}
@@ -115,6 +126,9 @@ func readNative(v value) (*nativeLine, error) {
 		line.Outcome = OK
 	default:
 		line.Outcome = Unknown
+	}
+	if blocked := v.Get("blocked"); blocked.Truthy() {
+		line.Blocked, line.Outcome = cmp.Or(blocked.Text(), "guard"), Error
 	}
 	var err error
 	if line.Start, line.End, err = nativeTimes(v); err != nil {
@@ -182,13 +196,14 @@ type nativeRuns struct {
 
 // add takes a line, and emits the runs that can have no more.
 func (n *nativeRuns) add(line *nativeLine, emit func(*Run)) {
-	r := n.open[line.Run]
+	key := line.Run + "\x00" + line.Session
+	r := n.open[key]
 	if starts := line.About != nil && line.About.Calls != nil; starts || r == nil {
 		if n.open == nil {
 			n.open = map[string]*nativeRun{}
 		}
-		r = &nativeRun{key: line.Run, run: Run{Format: "native", Name: stable(line.Run)}}
-		n.open[line.Run] = r
+		r = &nativeRun{key: key, run: Run{Format: "native", Name: stable(line.Run)}}
+		n.open[key] = r
 		for starts && len(n.queue) > 0 {
 			head := n.queue[0]
 			if n.open[head.key] == head {
@@ -216,7 +231,7 @@ func (n *nativeRuns) add(line *nativeLine, emit func(*Run)) {
 		}
 	}
 	if line.Tool != "" {
-		call := Call{Tool: line.Tool, Arguments: line.Arguments, Result: line.Result, Outcome: line.Outcome, Started: line.Start, Ended: line.End}
+		call := Call{Tool: line.Tool, Arguments: line.Arguments, Result: line.Result, Outcome: line.Outcome, Blocked: line.Blocked, Started: line.Start, Ended: line.End}
 		r.steps = append(r.steps, step{call, line.Batch != nil && bytes.Equal(line.Batch, r.batch), line.Overlaps})
 		r.batch, r.batched = line.Batch, r.batched || line.Batch != nil || line.Overlaps > 0
 	}

@@ -26,12 +26,23 @@ type Call struct {
 	// Result is nil if it was not recorded. Text is a JSON string.
 	Result  json.RawMessage
 	Outcome Outcome
+	// Blocked names the guard's layer that kept the call from the tool, if one did. To
+	// the model it was an error, and to the rules it never happened.
+	Blocked string
 
 	// Begin and End place the call among the others of its run, on a clock that
 	// only counts; see [Call.Before]. Begin <= End.
 	Begin, End int
 	// Started and Ended are zero if they were not recorded.
 	Started, Ended time.Time
+}
+
+// Status is the outcome, or "blocked".
+func (c Call) Status() string {
+	if c.Blocked != "" {
+		return "blocked"
+	}
+	return string(c.Outcome)
 }
 
 // Before reports whether c finished before other started. Two calls of one

@@ -45,6 +45,7 @@ ${scratch} in the command or in --env stands for a fresh folder for each process
 		Args: s.takeTarget,
 	}, s, func(*project.Project) project.Stages { return project.Stages{Fuzz: true} })
 	s.addTargetFlags(cmd)
+	cmd.Flags().BoolVar(&s.Guard, "guard", false, "send the calls through the guard of agentkit.yaml, to see what it stops")
 	return cmd
 }
 

@@ -73,6 +73,6 @@ Exit codes: 0 passed, 1 the gate failed, 2 agentkit could not do its job.`,
 		return fmt.Errorf("%w; see `%s --help` (a server's own flags go after --)", err, cmd.CommandPath())
 	})
 	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand(), recordCommand(), traceCommand(), snapshotCommand(), goldenCommand(),
-		reportCommand(), baselineCommand(), explainCommand())
+		reportCommand(), baselineCommand(), explainCommand(), proxyCommand())
 	return root
 }

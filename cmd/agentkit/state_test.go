@@ -12,7 +12,7 @@ func TestFaultsInTheState(t *testing.T) {
 	needSDKs(t)
 	t.Parallel()
 	server := fixture(t, "node/stateful.mjs")
-	checkPlanted(t, server, "--cases", "120", "--env", "STORE=${scratch}/db.json", "--env", "LOG=${scratch}/calls.txt", "--", "node", server)
+	checkPlanted(t, server, "--env", "STORE=${scratch}/db.json", "--env", "LOG=${scratch}/calls.txt", "--", "node", server)
 }
 
 func TestStateOutsideTheScratchFolder(t *testing.T) {

@@ -24,6 +24,8 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/golden"
+	"github.com/agentkit/agentkit/guard"
+	"github.com/agentkit/agentkit/internal/alert"
 	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/textfile"
 	"github.com/agentkit/agentkit/report"
@@ -40,10 +42,21 @@ type Config struct {
 	Traces    Traces         `yaml:"traces" doc:"The recorded runs to check."`
 	Snapshots Snapshots      `yaml:"snapshots" doc:"How runs are compared with their snapshots."`
 	Golden    golden.Options `yaml:"golden" doc:"Rules that every recorded run must keep to."`
+	Guard     guard.Options  `yaml:"guard" doc:"What agentkit proxy stops, besides the golden rules."`
+	Proxy     Proxy          `yaml:"proxy" doc:"Sessions, approvals and alerts of agentkit proxy."`
 	MinScore  *int           `yaml:"min_score" min:"0" max:"100" doc:"Fail on a score under this, instead of on any error."`
 	Baseline  string         `yaml:"baseline" doc:"The file of known findings, which do not fail the gate. Default: .agentkit/baseline.json."`
 
 	source *source
+}
+
+// Proxy holds the settings of the proxy that decide on no call.
+type Proxy struct {
+	Golden          *bool               `yaml:"golden" doc:"false keeps the golden rules from stopping live calls."`
+	SessionHeader   string              `yaml:"session_header" doc:"The HTTP header that names a conversation, for a server without sessions."`
+	ApproveVia      []string            `yaml:"approve_via" doc:"elicitation, dashboard, terminal. Default: the first two."`
+	ApprovalTimeout time.Duration       `yaml:"approval_timeout" doc:"How long a held call waits. Default: 2m."`
+	Alerts          []alert.Destination `yaml:"alerts" doc:"Where to tell of calls that are stopped, held or flagged."`
 }
 
 // Traces says where the recorded runs are.

@@ -23,6 +23,11 @@ var blockFields = map[string][]string{
 	"resource":      {},
 }
 
+// Result reads the result or the error with which a server has answered a call.
+func Result(result, failure []byte) tool.Result {
+	return readResult(pipe.Reply{Status: tool.OK, Result: result, Error: failure})
+}
+
 // readResult turns the reply to tools/call into a result.
 func readResult(reply pipe.Reply) tool.Result {
 	var r tool.Result

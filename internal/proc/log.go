@@ -3,6 +3,7 @@ package proc
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -21,17 +22,17 @@ type Log struct {
 	total int64
 }
 
-func newLog() (*Log, error) {
+func newLog(echo io.Writer) (*Log, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	l := &Log{r: r, w: w, synced: make(chan struct{}, 1)}
-	go l.read()
+	go l.read(echo)
 	return l, nil
 }
 
-func (l *Log) read() {
+func (l *Log) read(echo io.Writer) {
 	buf := make([]byte, 32<<10)
 	for {
 		n, err := l.r.Read(buf)
@@ -46,6 +47,9 @@ func (l *Log) read() {
 			l.tail = append(l.tail[:0], l.tail[len(l.tail)-logLimit:]...)
 		}
 		l.mu.Unlock()
+		if echo != nil && len(chunk) > 0 {
+			_, _ = echo.Write(chunk)
+		}
 		if marked {
 			select {
 			case l.synced <- struct{}{}:

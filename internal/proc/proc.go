@@ -5,6 +5,7 @@ package proc
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -34,6 +35,8 @@ type Spec struct {
 	// LogStdout sends stdout to the log too, for a child that speaks no protocol there.
 	LogStdout bool
 
+	// Echo, if not nil, gets a copy of the log.
+	Echo io.Writer
 	// Install, if not nil, puts files of our own in a new folder beside the scratch
 	// folder, and returns more variables for the child.
 	Install func(dir string, env []string) ([]string, error)
@@ -100,7 +103,7 @@ func Start(spec Spec) (_ *Process, err error) {
 		return nil, err
 	}
 	defer childOut.Close()
-	if p.Stderr, err = newLog(); err != nil {
+	if p.Stderr, err = newLog(spec.Echo); err != nil {
 		return nil, err
 	}
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, p.Stderr.w
@@ -127,6 +130,9 @@ func (p *Process) Exited() <-chan struct{} { return p.exited }
 
 // Status says how the child ended, as in "exit status 1". Call it after Exited.
 func (p *Process) Status() string { return p.cmd.ProcessState.String() }
+
+// Failed reports whether that was with an error. Call it after Exited.
+func (p *Process) Failed() bool { return !p.cmd.ProcessState.Success() }
 
 // Stop ends the child and its descendants, and removes the scratch folder.
 func (p *Process) Stop() error { return p.stop() }

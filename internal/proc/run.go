@@ -20,7 +20,7 @@ func Run(ctx context.Context, spec Spec) error {
 	case <-ctx.Done():
 		err = context.Cause(ctx)
 	case <-p.Exited():
-		if !p.cmd.ProcessState.Success() {
+		if p.Failed() {
 			err = fmt.Errorf("it failed (%s)", p.Status())
 		}
 	}

@@ -33,7 +33,22 @@ func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, re
 		for _, s := range kept[t.rig.Name] {
 			t.options.Kept = append(t.options.Kept, s.Failure)
 		}
-		return fuzz.Run(ctx, t.rig, t.options)
+		if !p.flags.Guard {
+			return fuzz.Run(ctx, t.rig, t.options)
+		}
+		s, err := p.newScreen()
+		if err != nil {
+			return &fuzz.Report{}, err
+		}
+		limits := t.options.Limits
+		t.rig.Screen, t.options.Limits = s.check, func(name string) fuzz.Limits {
+			l := limits(name)
+			l.Skip = l.Skip || s.denies(name)
+			return l
+		}
+		found, err := fuzz.Run(ctx, t.rig, t.options)
+		found.Notes = append(found.Notes, s.summary(t.rig.Name))
+		return found, err
 	})
 	if err == nil && len(results.Errors) == errorsBefore && !slices.ContainsFunc(results.Tools, p.sharedOut) {
 		if err := p.provedNothing(results); err != nil {

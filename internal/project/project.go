@@ -30,6 +30,7 @@ type Flags struct {
 	Rate                  float64
 	Timeout, StartTimeout time.Duration
 	Tools, ReadOnly       []string
+	Guard                 bool // the config counts even with a target on the command line
 	AllowWrites, Debug    bool
 	Shard                 report.Shard
 	Baseline              string
@@ -46,6 +47,7 @@ type Flags struct {
 type Project struct {
 	flags  Flags
 	config *config.Config
+	home   string // the config's folder, whatever the target
 	rules  *golden.Rules
 	listed map[string][]tool.Tool // by target
 }
@@ -58,7 +60,7 @@ func Open(flags Flags) (*Project, error) {
 	}
 	p := &Project{flags: flags, config: &config.Config{Dir: wd}, listed: map[string][]tool.Tool{}}
 	path := flags.Config
-	if path == "" && (!flags.given() || flags.mayNameTarget()) {
+	if path == "" && (!flags.given() || flags.Guard || flags.mayNameTarget()) {
 		path = relative(config.Find(wd))
 	}
 	if path != "" {
@@ -66,6 +68,7 @@ func Open(flags Flags) (*Project, error) {
 			return nil, err
 		}
 	}
+	p.home = p.config.Dir
 	if p.rules, err = golden.Compile(p.config.Golden); err != nil {
 		var broken *golden.RuleError
 		if errors.As(err, &broken) {

@@ -15,9 +15,7 @@ import (
 	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/internal/crash"
 	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/record"
-	"github.com/agentkit/agentkit/internal/redact"
 	"github.com/agentkit/agentkit/internal/scaffold"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
@@ -66,14 +64,8 @@ func (p *Project) Record(ctx context.Context, r Recording, w io.Writer) error {
 	}
 
 	secrets := p.secrets()
-	hide := func(raw []byte) []byte {
-		if v, err := jsonval.Decode(raw); err == nil {
-			return jsonval.Encode(secrets.Value(redact.ByName(v)))
-		}
-		return raw
-	}
 	for i := range calls {
-		calls[i].Arguments, calls[i].Result = hide(calls[i].Arguments), hide(calls[i].Result)
+		calls[i].Arguments, calls[i].Result = secrets.JSON(calls[i].Arguments), secrets.JSON(calls[i].Result)
 	}
 	name := cmp.Or(r.Name, scaffold.TargetName(r.Command))
 	out := cmp.Or(r.Out, p.inProject(filepath.Join(runsDir, scaffold.TargetName([]string{name})+".jsonl")))

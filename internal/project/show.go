@@ -43,17 +43,10 @@ func (p *Project) Show(ctx context.Context, w io.Writer, native bool, warn func(
 }
 
 func concealRun(run *trace.Run, secrets *redact.Redactor) *trace.Run {
-	hide := func(raw []byte) []byte {
-		v, err := jsonval.Decode(raw)
-		if hidden := secrets.Value(redact.ByName(v)); err == nil && !jsonval.Equal(v, hidden) {
-			return jsonval.Encode(hidden)
-		}
-		return raw
-	}
 	for i, c := range run.Calls {
-		run.Calls[i].Arguments, run.Calls[i].Result = hide(c.Arguments), hide(c.Result)
+		run.Calls[i].Arguments, run.Calls[i].Result = secrets.JSON(c.Arguments), secrets.JSON(c.Result)
 	}
-	run.Output = hide(run.Output)
+	run.Output = secrets.JSON(run.Output)
 	return run
 }
 
@@ -93,7 +86,7 @@ func listing(run *trace.Run) string {
 				arguments = inert.Cut(jsonval.BriefArguments(c.Arguments), 160)
 			}
 			number++
-			line("%4d %s %s %s → %s%s", number, cmp.Or(bracket, "│"), c.Tool, arguments, c.Outcome, gist(c.Result, c.Outcome == trace.Error))
+			line("%4d %s %s %s → %s%s", number, cmp.Or(bracket, "│"), c.Tool, arguments, c.Status(), gist(c.Result, c.Outcome == trace.Error))
 		}
 	}
 	if run.Output != nil {

@@ -37,7 +37,7 @@ func (a album) add(timelines []report.Timeline, run *trace.Run, broken bool) []r
 	for _, batch := range run.Batches() {
 		for i, c := range batch {
 			call := report.TimedCall{
-				Tool: strings.Clone(c.Tool), Outcome: string(c.Outcome), Parallel: i > 0,
+				Tool: strings.Clone(c.Tool), Outcome: c.Status(), Parallel: i > 0,
 				Arguments: a.payload(c.Arguments, left), Result: a.payload(c.Result, left),
 			}
 			if !c.Started.IsZero() && c.Ended.After(c.Started) {

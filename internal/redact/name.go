@@ -67,6 +67,12 @@ func SecretName(name string) bool {
 	return !among(nouns[i].except, before)
 }
 
+// namesSecret reports whether any word of text could be a secret's name.
+func namesSecret(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(nouns, func(n noun) bool { return strings.Contains(text, n.word) })
+}
+
 // splitName returns the runs of letters in name, split at camel humps, in lower case.
 func splitName(name string) []string {
 	words := make([]string, 0, 4)

@@ -1,18 +1,25 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/lazy"
+)
 
 const longestName = 64
 
 var (
 	// Quotes are escaped where JSON is nested in a JSON string.
-	quotedValue = lazy(`^(?:"((?:[^"\\\n]|\\.)*)|'((?:[^'\\\n]|\\.)*)|\\"((?:[^"\\\n]|\\[^"\n])*))`)
-	bareValue   = lazy(`^(?:\$\{[\w.-]+\}|\[redacted\]|[^\s"'\\&,;<>(){}\[\]])*`)
-	authScheme  = lazy(`^(?i:bearer|basic|token|bot) +`)
+	quotedValue = lazy.Regexp(`^(?:"((?:[^"\\\n]|\\.)*)|'((?:[^'\\\n]|\\.)*)|\\"((?:[^"\\\n]|\\[^"\n])*))`)
+	bareValue   = lazy.Regexp(`^(?:\$\{[\w.-]+\}|\[redacted\]|[^\s"'\\&,;<>(){}\[\]])*`)
+	authScheme  = lazy.Regexp(`^(?i:bearer|basic|token|bot) +`)
 )
 
 // maskPairs masks the value in NAME=VALUE and NAME: VALUE where NAME is a secret's.
 func maskPairs(s string) string {
+	if !strings.ContainsAny(s, "=:") || !namesSecret(s) {
+		return s
+	}
 	edit := editor{text: s}
 	for i := 0; i < len(s); i++ {
 		if s[i] != '=' && s[i] != ':' || !SecretName(nameBefore(s, i)) {

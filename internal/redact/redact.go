@@ -8,11 +8,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf16"
+
+	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 	shortestSecret = 6
 )
 
-var placeholder = lazy(`\$\{[\w.-]+\}`)
+var placeholder = lazy.Regexp(`\$\{[\w.-]+\}`)
 
 // A Redactor removes known secrets, and anything shaped like a credential, from
 // text. A nil Redactor knows only the shapes. It is safe for concurrent use.
@@ -81,7 +82,7 @@ func (r *Redactor) String(s string) string {
 			s = secret.replace(s)
 		}
 	}
-	return maskPairs(maskShapes(s))
+	return maskPairs(Shapes(s))
 }
 
 // replace spares placeholders: the password "password" must not spoil
@@ -121,6 +122,19 @@ func (r *Redactor) Value(v any) any {
 		return mapMembers(v, func(key string, member any) (string, any) { return r.String(key), r.Value(member) })
 	}
 	return v
+}
+
+// JSON redacts recorded JSON, by name too. What needs no change is returned as it is.
+func (r *Redactor) JSON(raw []byte) []byte {
+	// Most payloads can be cleared without decoding them.
+	if text := string(raw); !namesSecret(text) && !strings.Contains(text, `\u`) && !strings.Contains(text, `\/`) && r.String(text) == text {
+		return raw
+	}
+	v, err := jsonval.Decode(raw)
+	if hidden := r.Value(ByName(v)); err == nil && !jsonval.Equal(v, hidden) {
+		return jsonval.Encode(hidden)
+	}
+	return raw
 }
 
 // ByName returns a copy of a decoded JSON value with [redacted] for each value
@@ -193,8 +207,4 @@ func (e *editor) result() string {
 		return e.text
 	}
 	return string(append(e.out, e.text[e.done:]...))
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -3,6 +3,8 @@ package redact
 import (
 	"fmt"
 	"strings"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // Secrets collects the secrets, by name, among KEY=VALUE pairs and the words of
@@ -41,7 +43,7 @@ type Argument struct {
 	Value string
 }
 
-var assignment = lazy(`(?s)^-{0,2}(\w[\w.-]*)=(.+)`)
+var assignment = lazy.Regexp(`(?s)^-{0,2}(\w[\w.-]*)=(.+)`)
 
 // Arguments finds the secrets in a command: `--token X`, `--api-key=X`,
 // `TOKEN=X`, and words shaped like a credential.

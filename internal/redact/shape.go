@@ -3,6 +3,8 @@ package redact
 import (
 	"regexp"
 	"strings"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // A shape is the look of one kind of credential.
@@ -17,7 +19,7 @@ type shape struct {
 }
 
 func newShape(prefix, rest string, random bool) shape {
-	return shape{prefix, lazy(regexp.QuoteMeta(prefix) + rest), random}
+	return shape{prefix, lazy.Regexp(regexp.QuoteMeta(prefix) + rest), random}
 }
 
 var shapes = []shape{
@@ -43,10 +45,11 @@ var shapes = []shape{
 
 // Credential reports whether s holds something shaped like a credential.
 func Credential(s string) bool {
-	return maskPairs(maskShapes(s)) != s
+	return maskPairs(Shapes(s)) != s
 }
 
-func maskShapes(s string) string {
+// Shapes masks what looks like a credential whatever stands before it.
+func Shapes(s string) string {
 	for _, shape := range shapes {
 		if !strings.Contains(s, shape.prefix) {
 			continue

@@ -62,6 +62,20 @@ var (
 	saysWait  = regexp.MustCompile(`(?i)\b(?:sleeps?|waits?|delays?|pauses?|polls?|long.running)\b`)
 )
 
+// NamesPath reports whether an argument's name, as words, says that it is a path or may well be.
+func NamesPath(name []string) bool {
+	last := name[max(0, len(name)-1):]
+	if OneOf(last, "name names list") && len(name) > 1 {
+		last = name[len(name)-2:]
+	}
+	return OneOf(last, pathWords+" source src destination dest dst root")
+}
+
+// NamesContent reports whether it says that the argument is text, whatever that looks like.
+func NamesContent(name []string) bool {
+	return OneOf(name[max(0, len(name)-1):], contentWords+" string")
+}
+
 // role names what the property called name stands for, from its own schema and
 // from what the tool says of itself.
 func (g *Guard) role(name string, s *schema.Schema) Role {

@@ -124,7 +124,7 @@ export function browser({ items, filters, text, row, detail, empty }) {
     if (item === chosen) node.setAttribute("aria-current", "true");
     return node;
   };
-  /** Draws the list again. The details stay, unless they are gone from it or `changed` is what they show. @param {T} [changed] */
+  /** Draws the list again. The details stay, unless they are gone from it or `changed` says so. @param {(item: T) => boolean} [changed] */
   const refresh = (changed) => {
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
     /** @param {string} all */
@@ -133,7 +133,7 @@ export function browser({ items, filters, text, row, detail, empty }) {
       (item) => (filters[filter.value]?.(item) ?? true) && (!words.length || matches(text(item).toLowerCase())),
     );
     if (chosen === undefined || !shown.includes(chosen)) choose(shown[0]);
-    else if (changed === chosen) choose(chosen);
+    else if (changed?.(chosen)) choose(chosen);
     const [focused, drawn] = [list.contains(document.activeElement), list.childElementCount - 1];
     list.replaceChildren();
     paged(list, shown, draw, Math.max(PAGE, drawn));

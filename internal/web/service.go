@@ -236,6 +236,13 @@ func Loopback(u *url.URL) bool {
 	return err == nil && ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
 }
 
+// FromLoopback reports whether a request is addressed to this machine and comes from no
+// page of another site, as one would whose name has been rebound to here.
+func FromLoopback(r *http.Request) bool {
+	origin, err := url.Parse(r.Header.Get("Origin"))
+	return Loopback(&url.URL{Host: r.Host}) && (r.Header.Get("Origin") == "" || err == nil && Loopback(origin))
+}
+
 // SameOrigin reports whether a and b have the same scheme, host and port.
 func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(address(a), address(b))

@@ -1,4 +1,5 @@
-package golden
+// Package expr evaluates CEL assertions about a call.
+package expr
 
 import (
 	"encoding/json"
@@ -13,13 +14,14 @@ import (
 // maxCost stops an expression that loops over a huge argument.
 const maxCost = 1_000_000
 
-// An assertion is a compiled CEL expression.
-type assertion struct {
+// An Assertion is a compiled CEL expression.
+type Assertion struct {
 	program cel.Program
-	uses    map[string]bool // its variables
+	Uses    map[string]bool // its variables
 }
 
-func compileAssertion(source string) (*assertion, error) {
+// Compile checks source, whose variables are args, tool, result and outcome.
+func Compile(source string) (*Assertion, error) {
 	env, err := cel.NewEnv(
 		cel.Variable("args", cel.MapType(cel.StringType, cel.DynType)), cel.Variable("result", cel.DynType),
 		cel.Variable("tool", cel.StringType), cel.Variable("outcome", cel.StringType),
@@ -37,26 +39,26 @@ func compileAssertion(source string) (*assertion, error) {
 	if t := ast.OutputType(); t != cel.BoolType && t != cel.DynType {
 		return nil, fmt.Errorf("assert gives a %s, not true or false; compare it with something", t)
 	}
-	a := &assertion{uses: map[string]bool{}}
+	a := &Assertion{Uses: map[string]bool{}}
 	for _, reference := range ast.NativeRep().ReferenceMap() {
-		a.uses[reference.Name] = true
+		a.Uses[reference.Name] = true
 	}
 	a.program, err = env.Program(ast, cel.CostLimit(maxCost))
 	return a, err
 }
 
-// eval returns why the assertion does not hold for c, or "". One that cannot be
+// Eval returns why the assertion does not hold for a call, or "". One that cannot be
 // evaluated does not hold.
-func (a *assertion) eval(c *call) string {
-	vars := map[string]any{"tool": c.Tool, "outcome": string(c.Outcome)}
-	if a.uses["args"] {
-		if _, ok := c.args().(map[string]any); !ok {
+func (a *Assertion) Eval(tool string, args any, outcome string, result []byte) string {
+	vars := map[string]any{"tool": tool, "outcome": outcome}
+	if a.Uses["args"] {
+		if _, ok := args.(map[string]any); !ok {
 			return "cannot be evaluated: the arguments are no JSON object"
 		}
-		vars["args"] = native(c.args())
+		vars["args"] = native(args)
 	}
-	if a.uses["result"] {
-		vars["result"] = native(content(c.Result))
+	if a.Uses["result"] {
+		vars["result"] = native(Content(result))
 	}
 	value, _, err := a.program.Eval(vars)
 	switch {
@@ -68,9 +70,9 @@ func (a *assertion) eval(c *call) string {
 	return ""
 }
 
-// content decodes a result or an output. Text that holds a JSON object or array,
+// Content decodes a result or an output. Text that holds a JSON object or array,
 // perhaps in a code fence, counts as that.
-func content(raw []byte) any {
+func Content(raw []byte) any {
 	v, _ := jsonval.Decode(raw)
 	if text, ok := v.(string); ok {
 		text = strings.TrimPrefix(strings.Trim(strings.TrimSpace(text), "`"), "json")
@@ -106,5 +108,5 @@ func native(v any) any {
 	return v
 }
 
-// needsEnd reports whether the assertion can be evaluated only once the call has ended.
-func (a *assertion) needsEnd() bool { return a.uses["result"] || a.uses["outcome"] }
+// NeedsEnd reports whether the assertion can be evaluated only once the call has ended.
+func (a *Assertion) NeedsEnd() bool { return a.Uses["result"] || a.Uses["outcome"] }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/internal/project"
+)
+
+func proxyCommand() *cobra.Command {
+	s := &settings{}
+	cmd := &cobra.Command{
+		Use:   "proxy [flags] [URL | TARGET | -- COMMAND…]",
+		Short: "Record an MCP server's live calls, and enforce the rules on them",
+		Long: `Stand between an MCP client and its server. With a command, put this in the client's config in place of it.
+With a URL, point the client at the address that is printed.
+
+The guard section and the golden rules of agentkit.yaml say what to stop. Give its full path with -c, since
+a client may start the proxy in any folder. With neither, the proxy only records.`,
+		Example: `  agentkit proxy --record runs/live.jsonl -- node server.js
+  agentkit proxy -c /srv/shop/agentkit.yaml --dashboard -- node server.js
+  agentkit proxy --listen 8378 http://localhost:8000/mcp`,
+		Args: s.takeTarget,
+	}
+	var how project.Proxying
+	f := cmd.Flags()
+	s.addConfigFlag(cmd)
+	f.StringVar(&how.Record, "record", "", "append each call to this trace `file`, redacted")
+	f.StringVar(&how.Name, "name", "", "the `name` of the recorded runs (default: the server's)")
+	f.StringVar(&how.Listen, "listen", "", "for a URL, serve on this `port` of loopback, or on host:port (default: a free port)")
+	f.StringVar(&how.Dashboard, "dashboard", "", "show the calls live on loopback; --dashboard=`PORT` picks the port")
+	f.Lookup("dashboard").NoOptDefVal = "0"
+	f.BoolVar(&how.DryRun, "dry-run", false, "report what would be stopped, and stop nothing")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s.Guard = true
+		p, err := s.open(cmd, args)
+		if err != nil {
+			return err
+		}
+		return p.Proxy(cmd.Context(), how, os.Stdin, os.Stdout, os.Stderr)
+	}
+	return cmd
+}
