@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	"github.com/agentkit/agentkit/internal/fakeserver"
 )
 
 var benchmarks = []struct {
@@ -18,6 +20,7 @@ var benchmarks = []struct {
 	{"mcp", mcpSpeed},
 	{"python", pythonSpeed},
 	{"faults", knownFaults},
+	{"proxy", proxySpeed},
 	{"traces", traceSpeed},
 }
 
@@ -27,7 +30,15 @@ type bench struct {
 	dir            string // a fresh working directory
 }
 
+// fakeCommand makes this program a server that answers at once.
+const fakeCommand = "fake"
+
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == fakeCommand {
+		os.Args = os.Args[1:]
+		fakeserver.Main()
+		return
+	}
 	log.SetFlags(0)
 	root := must(os.Getwd())
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())

@@ -31,7 +31,8 @@ func Decode(data []byte) (any, error) {
 	return v, nil
 }
 
-// Encode writes v compactly, with sorted keys and without HTML escapes.
+// Encode writes v compactly, with sorted keys and without HTML escapes. What was not
+// decoded from JSON is left to encoding/json.
 func Encode(v any) []byte { return appendValue(make([]byte, 0, 128), v) }
 
 func appendValue(b []byte, v any) []byte {
@@ -64,7 +65,11 @@ func appendValue(b []byte, v any) []byte {
 		}
 		return append(b, '}')
 	}
-	panic(fmt.Sprintf("jsonval: %T is not a JSON value", v))
+	encoded, err := json.Marshal(v)
+	if err != nil {
+		panic(fmt.Sprintf("jsonval: %T is not a JSON value: %v", v, err))
+	}
+	return append(b, encoded...)
 }
 
 // Keys returns the keys of m in order.

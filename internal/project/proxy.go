@@ -180,7 +180,7 @@ func serve(flag, address string, private bool, handler http.Handler) (base strin
 
 // expand puts the environment's values in place of the variables in text.
 func (p *Project) expand(text string) (string, error) {
-	resolved, err := (&config.Target{Env: map[string]string{"value": text}}).Resolve(p.home, os.LookupEnv)
+	resolved, err := (&config.Target{Command: []string{"unused"}, Env: map[string]string{"value": text}}).Resolve(p.home, os.LookupEnv)
 	if err != nil {
 		return "", errors.New(strings.TrimPrefix(inert.Line(err.Error()), "env.value "))
 	}
