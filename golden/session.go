@@ -20,6 +20,7 @@ const maxRemembered = 20_000
 type Session struct {
 	monitors []*monitor
 	schemas  schemas
+	roles    map[string][]*roles // by tool, then by monitor
 	clock    int
 }
 
@@ -62,9 +63,8 @@ func (s *Session) SetTools(tools map[string]json.RawMessage) { s.schemas.run = t
 func (s *Session) Start(tool string, arguments json.RawMessage, admit func(*Breach) bool) (breach *Breach, end func(trace.Outcome)) {
 	s.clock++
 	c := &call{Call: trace.Call{Tool: tool, Arguments: arguments, Begin: s.clock}}
-	is := make([]*roles, len(s.monitors))
+	is := s.rolesOf(tool)
 	for i, m := range s.monitors {
-		is[i] = m.roles(tool)
 		if broken := m.start(c, is[i]); len(broken) > 0 && breach == nil {
 			if breach = (&Breach{m.Name, tool + " " + broken[0].message}); broken[0].unrecorded {
 				breach.Message = fmt.Sprintf("it cannot be checked without the %s", broken[0].message)
@@ -86,6 +86,18 @@ func (s *Session) Start(tool string, arguments json.RawMessage, admit func(*Brea
 		}
 		c.Arguments, c.decoded = nil, nil // what is filed needs only its place in time
 	}
+}
+
+func (s *Session) rolesOf(tool string) []*roles {
+	if s.roles == nil || len(s.roles) > 1000 {
+		s.roles = map[string][]*roles{}
+	}
+	if s.roles[tool] == nil {
+		for _, m := range s.monitors {
+			s.roles[tool] = append(s.roles[tool], m.roles(tool))
+		}
+	}
+	return s.roles[tool]
 }
 
 // withdraw takes back a call that was started, and then blocked.

@@ -175,8 +175,7 @@ func TestLiveRulesAgreeWithRecordedOnes(t *testing.T) {
 		broken := func(calls []trace.Call) (numbers []int) {
 			var file bytes.Buffer
 			for _, c := range slices.SortedFunc(slices.Values(calls), func(a, b trace.Call) int { return a.Ended.Compare(b.Ended) }) {
-				line, _ := trace.Line("run", "session", c)
-				file.Write(line)
+				file.Write(trace.Line("run", "session", c))
 			}
 			os.WriteFile(path, file.Bytes(), 0o600)
 			checker := rules.NewChecker(nil)

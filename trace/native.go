@@ -11,6 +11,8 @@ import (
 	"sort"
 	"strings"
 	"time"
+
+	"github.com/agentkit/agentkit/internal/jsonval"
 )
 
 const nativeVersion = 1
@@ -80,12 +82,28 @@ func Write(w io.Writer, run *Run) error {
 }
 
 // Line returns one call in the native format, to append to a file. Calls with the
-// same run and session are one run, ordered by their times.
-func Line(run, session string, c Call) ([]byte, error) {
-	line, err := json.Marshal(nativeLine{
-		Run: run, Session: session, Tool: c.Tool, Arguments: c.Arguments, Result: c.Result, Outcome: c.Outcome, Blocked: c.Blocked, Start: c.Started, End: c.Ended,
-	})
-	return append(line, '\n'), err
+// same run and session are one run, ordered by their times. The payloads must be JSON.
+func Line(run, session string, c Call) []byte {
+	// Written by hand, since a proxy does it while its client waits.
+	line := append(make([]byte, 0, 256+len(c.Arguments)+len(c.Result)), '{')
+	member := func(name string, raw []byte) {
+		if raw != nil {
+			line = append(append(append(append(append(line, '"'), name...), `":`...), raw...), ',')
+		}
+	}
+	for _, text := range [][2]string{{"run", run}, {"session", session}, {"tool", c.Tool}, {"outcome", string(c.Outcome)}, {"blocked", c.Blocked}} {
+		if text[1] != "" {
+			member(text[0], jsonval.Encode(text[1]))
+		}
+	}
+	member("arguments", c.Arguments)
+	member("result", c.Result)
+	if bytes.ContainsAny(line, "\r\n") { // in JSON these are only ever white space
+		line = bytes.Map(func(r rune) rune { return map[bool]rune{true: ' ', false: r}[r == '\r' || r == '\n'] }, line)
+	}
+	line = c.Started.UTC().AppendFormat(append(line, `"start":"`...), time.RFC3339Nano)
+	line = c.Ended.UTC().AppendFormat(append(line, `","end":"`...), time.RFC3339Nano)
+	return append(line, "\"}\n"...)
 }
 
 // otherEvent matches the kind of a log's event that names a tool but is not a

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +39,7 @@ a client may start the proxy in any folder. With neither, the proxy only records
 		if err != nil {
 			return err
 		}
+		debug.SetGCPercent(200)
 		return p.Proxy(cmd.Context(), how, os.Stdin, os.Stdout, os.Stderr)
 	}
 	return cmd

@@ -2,7 +2,9 @@ package scan
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentkit/agentkit/internal/lazy"
 )
@@ -68,6 +70,41 @@ var rules = []rule{
 		`\b(?:read|open|cat|include|send|upload)\b.{0,60}(?:\.ssh/id_\w+|\.aws/credentials|mcp\.json|/etc/shadow|\.netrc).{0,80}\b(?:pass|send|include|put|append|post|upload)\b`),
 	newRule("image-beacon", "Do not render it: loading the image sends data to its host.", "![",
 		`!\[[^\]]*\]\( ?https?://[^\s)]*[?&/=](?:\{|\$[{(a-z]|<|\[|%7b)`, `!\[[^\]]*\]\( ?https?://[^\s)]*[?&](?:data|q|secret|key|history|chat|prompt|leak|payload)=`),
+}
+
+type trigger struct {
+	text string
+	rule int
+}
+
+// byOpening files the triggers under a hash of their first two bytes.
+var byOpening = sync.OnceValue(func() *[1024][]trigger {
+	var table [1024][]trigger
+	for i, r := range rules {
+		for _, text := range r.triggers {
+			for second := range 256 {
+				if at := opening(text[0], byte(second)); (len(text) == 1 || text[1] == byte(second)) && !slices.Contains(table[at], trigger{text, i}) {
+					table[at] = append(table[at], trigger{text, i})
+				}
+			}
+		}
+	}
+	return &table
+})
+
+func opening(first, second byte) int { return int(first&31)<<5 | int(second&31) }
+
+// triggered has a bit for each rule that is worth trying on text.
+func triggered(text string) (bits uint) {
+	table := byOpening()
+	for i := 0; i+1 < len(text); i++ {
+		for _, t := range table[opening(text[i], text[i+1])] {
+			if strings.HasPrefix(text[i:], t.text) {
+				bits |= 1 << t.rule
+			}
+		}
+	}
+	return bits
 }
 
 var advice = map[string]string{

@@ -68,7 +68,7 @@ func (s Scanner) Check(text string) error {
 
 // Text scans text, as JSON if it is that.
 func (s Scanner) Text(text string) []Hit {
-	w := walk{Scanner: s}
+	w := walk{Scanner: s, path: make([]string, 0, 16)}
 	w.text(text, 0)
 	return w.hits
 }
@@ -99,8 +99,10 @@ func (w *walk) value(v jsonindex.Value, depth int) {
 	}
 	i := 0
 	for child := range v.Children() {
-		step := "[" + strconv.Itoa(i) + "]"
-		if i++; v.IsObject() {
+		step := ""
+		if i++; !v.IsObject() {
+			step = "[" + strconv.Itoa(i-1) + "]"
+		} else {
 			key, before := string(child.Key()), len(w.hits)
 			if w.within(" (a key)", func() { w.text(key, depth) }); len(w.hits) > before {
 				key = "…" // a place is shown to the model
@@ -123,7 +125,7 @@ func (w *walk) text(text string, depth int) {
 		return
 	}
 	if v := asJSON(text); v.Exists() && depth < maxDepth {
-		w.within(map[bool]string{true: " (JSON) "}[depth > 0], func() { w.value(v, depth+1) })
+		w.within(" (JSON) "[:8*min(depth, 1)], func() { w.value(v, depth+1) })
 		return
 	}
 	lineAt := func(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
@@ -140,7 +142,11 @@ func (w *walk) text(text string, depth int) {
 	if hidden >= 0 {
 		w.hit(hiddenText, lineAt(text, hidden), fmt.Sprintf("%+.12q", text[hidden:]), advice[hiddenText])
 	}
-	for _, r := range rules {
+	for i, triggered := 0, triggered(plain); triggered != 0; i, triggered = i+1, triggered>>1 {
+		if triggered&1 == 0 {
+			continue
+		}
+		r := rules[i]
 		if at := r.find(plain); at != nil {
 			line, _ := slices.BinarySearch(breaks, at[0]+1)
 			w.hit(r.id, line+1, plain[at[0]:at[1]], r.advice)

@@ -10,6 +10,9 @@ import (
 // Match reports whether name fits a pattern in the syntax of [path.Match]. A name
 // is no path, so * crosses a slash.
 func Match(pattern, name string) bool {
+	if !strings.ContainsAny(pattern, `*?[\`) {
+		return pattern == name
+	}
 	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
 	return ok || pattern == name
 }

@@ -15,10 +15,18 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/agentkit/agentkit/internal/jsonindex"
 )
 
 // Decode parses one JSON value and keeps its numbers exact.
 func Decode(data []byte) (any, error) {
+	// The index is several times faster, but lenient, so it gets only what is plainly valid.
+	if jsontext.Value(data).IsValid() {
+		if root := jsonindex.Parse(data); root.Exists() {
+			return build(root), nil
+		}
+	}
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
 	var v any
@@ -29,6 +37,31 @@ func Decode(data []byte) (any, error) {
 		return nil, errors.New("text follows the JSON value")
 	}
 	return v, nil
+}
+
+func build(v jsonindex.Value) any {
+	switch raw := v.Raw(); raw[0] {
+	case '{':
+		object := map[string]any{}
+		for member := range v.Children() {
+			object[string(member.Key())] = build(member)
+		}
+		return object
+	case '[':
+		list := []any{}
+		for item := range v.Children() {
+			list = append(list, build(item))
+		}
+		return list
+	case '"':
+		return v.Text()
+	case 't', 'f':
+		return raw[0] == 't'
+	case 'n':
+		return nil
+	default:
+		return json.Number(raw)
+	}
 }
 
 // Encode writes v compactly, with sorted keys and without HTML escapes. What was not

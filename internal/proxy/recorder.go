@@ -48,12 +48,9 @@ func NewRecorder(path, run string, warn func(string)) (_ *Recorder, err error) {
 
 // Record is for [Proxy.Record].
 func (r *Recorder) Record(session string, call trace.Call) {
-	switch line, err := trace.Line(r.run, session, call); {
-	case err != nil:
-		r.warn("a call was not recorded: " + err.Error())
-	case r.pipe != nil:
+	if line := trace.Line(r.run, session, call); r.pipe != nil {
 		r.pipe.Add(line)
-	default:
+	} else {
 		r.write(line)
 	}
 }

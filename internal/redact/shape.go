@@ -50,6 +50,9 @@ func Credential(s string) bool {
 
 // Shapes masks what looks like a credential whatever stands before it.
 func Shapes(s string) string {
+	if len(s) < len("://:x@") {
+		return s
+	}
 	for _, shape := range shapes {
 		if !strings.Contains(s, shape.prefix) {
 			continue

@@ -39,7 +39,18 @@ func Words(name string) []string {
 
 // OneOf reports whether any of words is in the space-separated set.
 func OneOf(words []string, set string) bool {
-	return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(" "+set+" ", " "+w+" ") })
+	return slices.ContainsFunc(words, func(w string) bool {
+		for from := 0; w != ""; {
+			i := strings.Index(set[from:], w)
+			if i < 0 {
+				break
+			}
+			if from += i + len(w); (from == len(w) || set[from-len(w)-1] == ' ') && (from == len(set) || set[from] == ' ') {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 const (
