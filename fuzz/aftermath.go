@@ -32,7 +32,7 @@ func (tl *tally) keep(t trial, o replay.Outcome) {
 			tl.accepted = append(tl.accepted, t)
 		}
 	case o.Status != tool.Error || o.Missing != "":
-	case t.step.Arguments == nil && t.slip != nil && len(o.Faults) == 0 && o.Doubt == "" && !sdkWords.MatchString(o.Text):
+	case t.step.Arguments == nil && t.slip != nil && len(o.Faults) == 0 && o.Doubt == "" && !sdkWords().MatchString(o.Text):
 		tl.accepted = append(tl.accepted, t) // leaving the arguments out is allowed, so it has a twin too
 	case t.verb != reads && (t.systematic || t.tier < odd):
 		cause := crash.Cause(o.Text[:min(len(o.Text), 120)], func(string) bool { return true })

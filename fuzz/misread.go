@@ -2,12 +2,12 @@ package fuzz
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
@@ -23,7 +23,7 @@ type slip struct {
 }
 
 // sdkWords are in what an SDK says before the tool's code runs.
-var sdkWords = regexp.MustCompile(`(?i)invalid (?:arguments|input|params|request)|validation|expected object|-32602|unprocessable`)
+var sdkWords = lazy.Regexp(`(?i)invalid (?:arguments|input|params|request)|validation|expected object|-32602|unprocessable`)
 
 // slips picks the near misses that the schema forbids and the tool took.
 func (s *subject) slips(accepted []trial) []trial {

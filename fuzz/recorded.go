@@ -20,7 +20,7 @@ func (s *subject) trustworthy(args any) bool {
 	safe := s.guard.Allows(args)
 	jsonval.Walk(args, 1000, func(_ jsonval.Path, v any) {
 		if text, ok := v.(string); ok && !s.ReadOnly {
-			safe = safe && !harmful.MatchString(text) && !strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "~") && !strings.Contains(text, "../")
+			safe = safe && !harmful().MatchString(text) && !strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "~") && !strings.Contains(text, "../")
 		}
 	})
 	return safe

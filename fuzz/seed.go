@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/replay"
 )
@@ -176,7 +176,7 @@ func (g *guesser) steer(args any, refusal string) {
 	}
 }
 
-var missingArgument = regexp.MustCompile(`(?m)^(\w+)\n\s+Field required|'(\w+)' is a required property|received undefined at (\w+)|(?i:missing required \w+:? ['"]?(\w+))`)
+var missingArgument = lazy.Regexp(`(?m)^(\w+)\n\s+Field required|'(\w+)' is a required property|received undefined at (\w+)|(?i:missing required \w+:? ['"]?(\w+))`)
 
 // learnSchema fills in a schema that lists no properties from a validator's
 // complaint about them, and reports whether it learnt anything.
@@ -194,7 +194,7 @@ func (s *subject) learnSchema(refusal string) bool {
 	if i := strings.Index(refusal, "["); i >= 0 {
 		_ = json.NewDecoder(strings.NewReader(refusal[i:])).Decode(&issues) // zod's form, if it is that
 	}
-	for _, m := range missingArgument.FindAllStringSubmatch(refusal, 20) {
+	for _, m := range missingArgument().FindAllStringSubmatch(refusal, 20) {
 		issues = append(issues, issue{"string", []any{strings.Join(m[1:], "")}})
 	}
 	doc := s.doc

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/replay"
@@ -162,7 +162,7 @@ func (b *lab) tryValues(ctx context.Context, carriers []carrier) {
 	}
 }
 
-var countsBytes = regexp.MustCompile(`(?i)byte|offset`)
+var countsBytes = lazy.Regexp(`(?i)byte|offset`)
 
 // tryWide stores characters of three bytes, enough to straddle the end of any usual
 // buffer, and reads them back in every way that takes a number.
@@ -179,7 +179,7 @@ func (b *lab) tryWide(ctx context.Context, c carrier) {
 			for _, name := range s.input.For(asked).Names {
 				path := jsonval.Path{name}
 				t, safe := s.trial(jsonval.With(asked, path, jsonval.Int(1)), edge)
-				if n := s.node(t.args, path); safe && (n.Type == "integer" || n.Type == "number") && !countsBytes.MatchString(name+n.Description) {
+				if n := s.node(t.args, path); safe && (n.Type == "integer" || n.Type == "number") && !countsBytes().MatchString(name+n.Description) {
 					reads = append(reads, t.step.Call)
 				}
 			}

@@ -3,11 +3,11 @@ package fuzz
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 )
@@ -151,14 +151,14 @@ func family(c report.Check) report.Check {
 	return c
 }
 
-var soundsLikeValidation = regexp.MustCompile(`(?i)must|required|expected|valid|missing|should|needs?\b`)
+var soundsLikeValidation = lazy.Regexp(`(?i)must|required|expected|valid|missing|should|needs?\b`)
 
 // checksArguments reports whether the tool ever refused invalid arguments in words
 // that it does not also use for valid ones.
 func (s *subject) checksArguments(refusals []refusal) bool {
 	said := map[bool][]string{}
 	for _, r := range refusals {
-		if _, ok := r.args.(map[string]any); ok && soundsLikeValidation.MatchString(r.text) {
+		if _, ok := r.args.(map[string]any); ok && soundsLikeValidation().MatchString(r.text) {
 			invalid := len(s.violations(r.args)) > 0
 			opening := crash.Cause(r.text, func(string) bool { return true })
 			said[invalid] = append(said[invalid], opening[:min(len(opening), 16+len(opening)/2)])

@@ -2,9 +2,9 @@ package fuzz
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/safety"
 )
 
@@ -137,22 +137,22 @@ var (
 )
 
 var (
-	quoted = regexp.MustCompile("(?:^|[\\s(\\[,:=|])(?:'([^'\\n]{1,60})'|\"([^\"\\n]{1,60})\"|`([^`\\n]{1,60})`)")
-	listed = regexp.MustCompile(`(?i)(?:e\.g\.|for example|example|such as|like|one of|choose from|options|either|` +
+	quoted = lazy.Regexp("(?:^|[\\s(\\[,:=|])(?:'([^'\\n]{1,60})'|\"([^\"\\n]{1,60})\"|`([^`\\n]{1,60})`)")
+	listed = lazy.Regexp(`(?i)(?:e\.g\.|for example|example|such as|like|one of|choose from|options|either|` +
 		`(?:valid|available|allowed|supported|known)[\w ]{0,20}(?::| are)|must be|expected)[:,]? +([^\n;)]{1,200})`)
-	separator = regexp.MustCompile(`\s*(?:,\s*(?:or |and )?|\||\bor\b)\s*`)
+	separator = lazy.Regexp(`\s*(?:,\s*(?:or |and )?|\||\bor\b)\s*`)
 )
 
 // mentioned returns the values that a description or an error message offers.
 func mentioned(text string) []string {
 	text = text[:min(len(text), 1000)]
 	var values []string
-	for _, m := range quoted.FindAllStringSubmatch(text, 12) {
+	for _, m := range quoted().FindAllStringSubmatch(text, 12) {
 		values = append(values, m[1]+m[2]+m[3])
 	}
-	for _, m := range listed.FindAllStringSubmatch(text, 3) {
+	for _, m := range listed().FindAllStringSubmatch(text, 3) {
 		sentence, _, _ := strings.Cut(m[1], ". ")
-		for _, item := range separator.Split(sentence, 12) {
+		for _, item := range separator().Split(sentence, 12) {
 			if item = strings.Trim(item, " .'\"`[]"); item != "" && strings.Count(item, " ") < 2 {
 				values = append(values, item)
 			}
@@ -165,8 +165,8 @@ func mentioned(text string) []string {
 // argument: it is short, and points at no file or machine.
 func borrowable(s string) bool {
 	return s != "" && len(s) <= 200 && !strings.ContainsAny(s[:1], `/~\.*%`) && !strings.Contains(s, "..") &&
-		!strings.Contains(s, "://") && !strings.ContainsAny(s, "\n;|>`$") && !harmful.MatchString(s)
+		!strings.Contains(s, "://") && !strings.ContainsAny(s, "\n;|>`$") && !harmful().MatchString(s)
 }
 
-var harmful = regexp.MustCompile(`(?i)^(?:sudo|rm|rmdir|dd|mkfs|kill|pkill|killall|shutdown|reboot|halt|curl|wget|git|npm|pip|docker|` +
+var harmful = lazy.Regexp(`(?i)^(?:sudo|rm|rmdir|dd|mkfs|kill|pkill|killall|shutdown|reboot|halt|curl|wget|git|npm|pip|docker|` +
 	`drop|truncate|(?:delete|update) \w+)(?: |$)`)

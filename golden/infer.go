@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/trace"
 )
 
@@ -177,13 +177,13 @@ func (in *Inferrer) YAML() (text string, rules int) {
 }
 
 var (
-	word    = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
-	keyword = regexp.MustCompile(`(?i)^(?:true|false|yes|no|on|off|null)$`)
+	word    = lazy.Regexp(`^[A-Za-z_][\w.-]*$`)
+	keyword = lazy.Regexp(`(?i)^(?:true|false|yes|no|on|off|null)$`)
 )
 
 // scalar writes text for YAML, in quotes unless it is a plain word.
 func scalar(text string) string {
-	if word.MatchString(text) && !keyword.MatchString(text) {
+	if word().MatchString(text) && !keyword().MatchString(text) {
 		return text
 	}
 	return fmt.Sprintf("%+q", text)

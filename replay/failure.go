@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -47,7 +47,7 @@ type Failure struct {
 	Study *Study `json:"study,omitempty"`
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var unsafeInName = lazy.Regexp(`[^A-Za-z0-9_-]+`)
 
 // FileName is the same for every run that finds the same cause.
 func (f *Failure) FileName() string {
@@ -55,8 +55,8 @@ func (f *Failure) FileName() string {
 	if name == "" || f.SDK {
 		name = f.Target
 	}
-	name = string(bytes.TrimLeft(unsafeInName.ReplaceAll([]byte(name), []byte("_")), "-"))
-	return fmt.Sprintf("%.64s-%.16s.json", name, unsafeInName.ReplaceAllString(f.ID, "_"))
+	name = string(bytes.TrimLeft(unsafeInName().ReplaceAll([]byte(name), []byte("_")), "-"))
+	return fmt.Sprintf("%.64s-%.16s.json", name, unsafeInName().ReplaceAllString(f.ID, "_"))
 }
 
 // Finding describes the failure for a report.

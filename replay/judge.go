@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/crash"
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/report"
@@ -49,12 +49,12 @@ type Outcome struct {
 // Lost reports whether the instance is of no more use.
 func (o Outcome) Lost() bool { return o.Status != tool.OK && o.Status != tool.Error }
 
-var soundsRefused = regexp.MustCompile(`(?i)^\W*(?:(?:\w+ )?error\b|failed\b|invalid\b|unknown\b|no such\b|(?:ok|success)": ?false)|^.{0,80}\b(?:not found|does not exist)`)
+var soundsRefused = lazy.Regexp(`(?i)^\W*(?:(?:\w+ )?error\b|failed\b|invalid\b|unknown\b|no such\b|(?:ok|success)": ?false)|^.{0,80}\b(?:not found|does not exist)`)
 
 // Succeeded reports a success whose text does not say otherwise. One that does is
 // never a finding, only no ground to build on.
 func (o Outcome) Succeeded() bool {
-	return o.Status == tool.OK && !soundsRefused.MatchString(o.Text[:min(len(o.Text), 200)])
+	return o.Status == tool.OK && !soundsRefused().MatchString(o.Text[:min(len(o.Text), 200)])
 }
 
 // View returns the outcome as a look at the target's state.
@@ -72,7 +72,7 @@ func (o Outcome) View(name string) state.View {
 	return v
 }
 
-var word = regexp.MustCompile(`[\pL\pN_](?:[\pL\pN_.:@/-]*[\pL\pN_])?`)
+var word = lazy.Regexp(`[\pL\pN_](?:[\pL\pN_.:@/-]*[\pL\pN_])?`)
 
 // Value returns the result as data: the structured result, the JSON in its text,
 // or else the list of its first words.
@@ -94,7 +94,7 @@ func (o Outcome) Value() any {
 		return v
 	}
 	var words []any
-	for _, w := range word.FindAllString(text[:min(len(text), 4000)], 200) {
+	for _, w := range word().FindAllString(text[:min(len(text), 4000)], 200) {
 		words = append(words, w)
 	}
 	return words

@@ -3,12 +3,12 @@ package replay
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -136,12 +136,12 @@ func (e *exam) readsWork(ctx context.Context) *Proof {
 }
 
 // honest matches an error that tells of the part that it has done.
-var honest = regexp.MustCompile(`(?i)\bpartial|\b[1-9]\d* (?:of|out of) \d+|\b[1-9]\d*\W+(?:\w+ )?(?:succeeded|successful|created|applied|processed|imported)|"?(?:succeeded|successful|created|applied|processed|imported)"?:? ?(?:[1-9]|\[\s*[^\s\]])|attempts? (?:left|remaining)`)
+var honest = lazy.Regexp(`(?i)\bpartial|\b[1-9]\d* (?:of|out of) \d+|\b[1-9]\d*\W+(?:\w+ )?(?:succeeded|successful|created|applied|processed|imported)|"?(?:succeeded|successful|created|applied|processed|imported)"?:? ?(?:[1-9]|\[\s*[^\s\]])|attempts? (?:left|remaining)`)
 
 // Unasked says how the scene's last call changed the state, if it should not have.
 func (sc Scene) Unasked(name string, failing bool) []state.Change {
 	last := sc.Last()
-	if failing && (last.Status != tool.Error || last.Missing != "" || honest.MatchString(last.Text)) || !failing && last.Status != tool.OK {
+	if failing && (last.Status != tool.Error || last.Missing != "" || honest().MatchString(last.Text)) || !failing && last.Status != tool.OK {
 		return nil
 	}
 	return state.Changed(sc.Before, sc.After, name)
@@ -161,7 +161,7 @@ func (e *exam) noChange(ctx context.Context) *Proof {
 }
 
 // warns matches an answer that tells the model what became of its argument.
-var warns = regexp.MustCompile(`(?i)\b(?:warning|ignor(?:ed|ing)|invalid|unrecogni[sz]ed|falling back|defaulting|treated as|must be|expected)\b`)
+var warns = lazy.Regexp(`(?i)\b(?:warning|ignor(?:ed|ing)|invalid|unrecogni[sz]ed|falling back|defaulting|treated as|must be|expected)\b`)
 
 // Result is the state that a scene leaves, with its answer if the twin wrote nothing.
 func (sc Scene) Result(answer bool) state.State {
@@ -176,7 +176,7 @@ func (sc Scene) Pure() bool { return len(state.Changed(sc.Before, sc.After, ""))
 
 // Warned reports whether the scene's answer has a warning that the twin's lacks.
 func (sc Scene) Warned(twin Scene) bool {
-	return len(warns.FindAllString(sc.Last().Text, 9)) > len(warns.FindAllString(twin.Last().Text, 9))
+	return len(warns().FindAllString(sc.Last().Text, 9)) > len(warns().FindAllString(twin.Last().Text, 9))
 }
 
 func (e *exam) likeTwin(ctx context.Context) *Proof {
@@ -206,12 +206,12 @@ func (e *exam) likeTwin(ctx context.Context) *Proof {
 }
 
 // hedges matches an answer that does not claim to have written anything.
-var hedges = regexp.MustCompile(`(?i)\b(?:pending|queued|scheduled|draft|dry.?run|preview|no changes?|unchanged|skipp\w+|ignored|already|nothing|duplicate|no (?:such|match\w*)|not \w+ed)\b`)
+var hedges = lazy.Regexp(`(?i)\b(?:pending|queued|scheduled|draft|dry.?run|preview|no changes?|unchanged|skipp\w+|ignored|already|nothing|duplicate|no (?:such|match\w*)|not \w+ed)\b`)
 
 // Claims reports whether the scene's answer says as much as one that is known to have written.
 func (sc Scene) Claims(written Scene, steps, writing []Step, marker string) bool {
 	ours, theirs := sc.Last().Text, written.Last().Text
-	if !sc.Succeeded() || len(hedges.FindAllString(ours, 9)) > len(hedges.FindAllString(theirs, 9)) {
+	if !sc.Succeeded() || len(hedges().FindAllString(ours, 9)) > len(hedges().FindAllString(theirs, 9)) {
 		return false
 	}
 	if len(steps) > 1 || steps[0].Tool != writing[0].Tool {

@@ -98,6 +98,9 @@ var checks = map[Check]about{
 	"unrecorded":      {warns: true, means: "The runs lack what a rule needs, such as arguments.", fix: "Turn on the recording of what the message names."},
 	"unseen-tool":     {warns: true, means: "A rule names a tool that no run has.", fix: "Correct the name, or record a run that uses the tool."},
 
+	"injection": {means: "A recorded call or answer has text that reads like an instruction to the model, or hides one."},
+	"secret":    {means: "A recorded call or answer has something shaped like a credential."},
+
 	"snapshot-changed": {means: "A run's shape differs from its snapshot. `agentkit snapshot --update` accepts the change."},
 	"snapshot-missing": {means: "A run has no snapshot, and none is written in CI. `agentkit snapshot --update` writes it."},
 	"contract-changed": {means: "A tool's name or schema differs from its contract snapshot. A change that can break a caller is an error, and any other a warning.",

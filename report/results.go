@@ -89,6 +89,7 @@ const (
 	KindSchema   = "schema"
 	KindGolden   = "golden"
 	KindSnapshot = "snapshot"
+	KindScan     = "scan"
 )
 
 // A Rule is one thing that recorded runs were held to: a golden rule, or the

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/redact"
 	"github.com/agentkit/agentkit/trace"
 )
@@ -107,11 +107,11 @@ func (r *reducer) add(s *shape, v any, ignore selection, top bool) {
 
 var (
 	// Words with at most one short number: address2, sha256, s3_bucket, $filter.
-	identifier = regexp.MustCompile(`^[$@]?[\pL_-]+\d{0,3}[\pL_-]*$`)
+	identifier = lazy.Regexp(`^[$@]?[\pL_-]+\d{0,3}[\pL_-]*$`)
 	// user_7, A-100 and W123 are more often ids than fields.
-	numbered = regexp.MustCompile(`[_-]\d|^\pL\d+$`)
+	numbered = lazy.Regexp(`[_-]\d|^\pL\d+$`)
 	// A tool's own parameters are rarely data, so more passes there: line_1, filter.name.
-	parameter = regexp.MustCompile(`^[$@]?[\pL_.-]+(\d{1,2}[\pL_.-]*){0,2}$`)
+	parameter = lazy.Regexp(`^[$@]?[\pL_.-]+(\d{1,2}[\pL_.-]*){0,2}$`)
 )
 
 // isName tells a field's name from a key that is data, such as an id, an address
@@ -120,8 +120,8 @@ func (r *reducer) isName(key string, top bool) bool {
 	if anywhere, known := r.names[key]; known {
 		return anywhere || top
 	}
-	anywhere := identifier.MatchString(key) && !numbered.MatchString(key)
-	if len(key) > 64 || !anywhere && (!top || !parameter.MatchString(key)) || r.redact(key) != key {
+	anywhere := identifier().MatchString(key) && !numbered().MatchString(key)
+	if len(key) > 64 || !anywhere && (!top || !parameter().MatchString(key)) || r.redact(key) != key {
 		return false
 	}
 	r.names[key] = anywhere

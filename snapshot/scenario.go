@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/trace"
 )
 
@@ -94,16 +94,16 @@ func relative(base, file string) string {
 }
 
 var (
-	unsafeInName  = regexp.MustCompile(`[^a-z0-9_]+`)
-	windowsDevice = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)$`)
+	unsafeInName  = lazy.Regexp(`[^a-z0-9_]+`)
+	windowsDevice = lazy.Regexp(`^(con|prn|aux|nul|com\d|lpt\d)$`)
 )
 
 // fileName is safe on Windows and where case is ignored. A name that had to be
 // altered gets a hash, after a character that no unaltered name has.
 func fileName(scenario string) string {
-	slug := strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(scenario), "-"), "-")
+	slug := strings.Trim(unsafeInName().ReplaceAllString(strings.ToLower(scenario), "-"), "-")
 	slug = slug[:min(len(slug), 60)]
-	if slug == scenario && !windowsDevice.MatchString(slug) {
+	if slug == scenario && !windowsDevice().MatchString(slug) {
 		return slug + extension
 	}
 	if slug == "" {

@@ -3,10 +3,10 @@ package trace
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/jsonindex"
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // A record is what one line of a file, or one item of its array, holds.
@@ -99,9 +99,9 @@ func (r *record) searchList(list value) (found []*thread) {
 var (
 	// Members that hold what a tool is, was given or gave back, or what an agent
 	// should have done. Nothing in them is a call that was made.
-	notCalls = regexp.MustCompile(`(?i)^(tool_?(use_?result|config|choice|definitions|input|output|response|args)|functions|(input_?)?schema)$|^(expected|reference|ground_?truth|gold)`)
+	notCalls = lazy.Regexp(`(?i)^(tool_?(use_?result|config|choice|definitions|input|output|response|args)|functions|(input_?)?schema)$|^(expected|reference|ground_?truth|gold)`)
 	// Members that show a log to be about calls.
-	callSigns = regexp.MustCompile(`(?i)^(tool|function)[_.]?(calls?|uses?|name|call_?id|invocations)$`)
+	callSigns = lazy.Regexp(`(?i)^(tool|function)[_.]?(calls?|uses?|name|call_?id|invocations)$`)
 )
 
 func (r *record) searchEnvelope(v value) []*thread {
@@ -115,7 +115,7 @@ func (r *record) searchEnvelope(v value) []*thread {
 		var found []*thread
 		if inner := member.Unwrapped(); inner.IsObject() || inner.IsArray() {
 			// LangGraph's node "tools" is an object of messages, unlike a list of definitions.
-			if string(key) == "tools" && !inner.Has("messages") || len(key) > 3 && notCalls.Match(key) {
+			if string(key) == "tools" && !inner.Has("messages") || len(key) > 3 && notCalls().Match(key) {
 				continue
 			}
 			found = r.search(inner)
@@ -125,7 +125,7 @@ func (r *record) searchEnvelope(v value) []*thread {
 			single = append(single, found...)
 		case len(found) > 1:
 			several = append(several, found...)
-		case r.doubt == "" && len(key) > 6 && (key[0]|0x20 == 't' || key[0]|0x20 == 'f') && member.Truthy() && !member.IsNumber() && callSigns.Match(key):
+		case r.doubt == "" && len(key) > 6 && (key[0]|0x20 == 't' || key[0]|0x20 == 'f') && member.Truthy() && !member.IsNumber() && callSigns().Match(key):
 			r.doubt = fmt.Sprintf("%q", key)
 		}
 	}

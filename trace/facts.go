@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/agentkit/agentkit/internal/jsonindex"
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // facts are what a recording says of a run besides its messages.
@@ -116,7 +119,7 @@ func modelOf(v value) string {
 }
 
 // Gemini writes the types of a schema in capitals.
-var capitalType = regexp.MustCompile(`"type"\s*:\s*"(OBJECT|STRING|NUMBER|INTEGER|BOOLEAN|ARRAY|NULL)"`)
+var capitalType = lazy.Regexp(`"type"\s*:\s*"(OBJECT|STRING|NUMBER|INTEGER|BOOLEAN|ARRAY|NULL)"`)
 
 // offer adds to the tools that the model was offered.
 func (f *facts) offer(tools value) {
@@ -143,7 +146,7 @@ func (f *facts) offer(tools value) {
 		case !schema.IsObject():
 			f.tools[name.Text()] = nil
 		case schema.Get("type").Is("OBJECT"):
-			f.tools[name.Text()] = capitalType.ReplaceAllFunc(schema.JSON(), bytes.ToLower)
+			f.tools[name.Text()] = capitalType().ReplaceAllFunc(schema.JSON(), bytes.ToLower)
 		default:
 			f.tools[name.Text()] = schema.JSON()
 		}
@@ -188,6 +191,17 @@ func (t *thread) spend(from int, v value) {
 	}
 	known := cmp.Or(last.spent, &spent{})
 	last.spent = &spent{known.reply, cmp.Or(known.usage, usage), cmp.Or(known.dollars, dollars)}
+}
+
+// ReadUsage reads the usage object of OpenAI, Anthropic, Gemini or Bedrock, or a response
+// that has one. It leaves Model empty.
+func ReadUsage(data []byte) (Usage, error) {
+	root := jsonindex.Parse(data)
+	u := tokens(root.Get("usage", "usageMetadata", "usage_metadata").Or(root))
+	if u == nil || min(u.Input, u.Output, u.Cached) < 0 {
+		return Usage{}, errors.New("found no counts of tokens; give the usage object of a response, as JSON")
+	}
+	return *u, nil
 }
 
 func tokens(v value) *Usage {

@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 const nativeVersion = 1
@@ -108,7 +108,7 @@ func Line(run, session string, c Call) []byte {
 
 // otherEvent matches the kind of a log's event that names a tool but is not a
 // call, and would count the call twice.
-var otherEvent = regexp.MustCompile(`(?i)result|response|output|end$|finish|complete`)
+var otherEvent = lazy.Regexp(`(?i)result|response|output|end$|finish|complete`)
 
 // isNative reports whether a record is a line of the native format.
 func isNative(v value) bool {
@@ -116,7 +116,7 @@ func isNative(v value) bool {
 		return true
 	}
 	tool := v.Field("tool")
-	return tool.Exists() && !tool.IsObject() && !v.Has("role", "messages", "attributes") && !otherEvent.Match(v.Get("type", "event").Word())
+	return tool.Exists() && !tool.IsObject() && !v.Has("role", "messages", "attributes") && !otherEvent().Match(v.Get("type", "event").Word())
 }
 
 func readNative(v value) (*nativeLine, error) {

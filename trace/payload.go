@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/jsonindex"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 type value = jsonindex.Value
@@ -97,10 +98,10 @@ func number(v value) *float64 {
 
 var (
 	// A UUID, a date with a time, or a count since the epoch.
-	generated = regexp.MustCompile(`(?i)[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}|20\d\d-?[01]\d-?[0-3]\d[T _-]?[0-2]\d[:_-]?[0-5]\d|(^|\D)1\d{9}`)
-	longWord  = regexp.MustCompile(`[0-9A-Za-z]{8,}`)
-	digitRuns = regexp.MustCompile(`\d+`)
-	hexWord   = regexp.MustCompile(`^[0-9a-f]*(\d[a-f]|[a-f]\d)[0-9a-f]*$`)
+	generated = lazy.Regexp(`(?i)[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}|20\d\d-?[01]\d-?[0-3]\d[T _-]?[0-2]\d[:_-]?[0-5]\d|(^|\D)1\d{9}`)
+	longWord  = lazy.Regexp(`[0-9A-Za-z]{8,}`)
+	digitRuns = lazy.Regexp(`\d+`)
+	hexWord   = lazy.Regexp(`^[0-9a-f]*(\d[a-f]|[a-f]\d)[0-9a-f]*$`)
 )
 
 // stable returns name, or "" if it will be another the next time the agent runs.
@@ -108,11 +109,11 @@ func stable(name string) string {
 	if len(name) < 8 {
 		return name
 	}
-	if generated.MatchString(name) {
+	if generated().MatchString(name) {
 		return ""
 	}
-	for _, word := range longWord.FindAllString(name, -1) {
-		if hexWord.MatchString(word) || len(word) >= 16 && len(digitRuns.FindAllString(word, 3)) == 3 {
+	for _, word := range longWord().FindAllString(name, -1) {
+		if hexWord().MatchString(word) || len(word) >= 16 && len(digitRuns().FindAllString(word, 3)) == 3 {
 			return ""
 		}
 	}

@@ -1,13 +1,14 @@
 package trace
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 var (
-	reprToken = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|True|False|None|,\s*\)|[()]`)
+	reprToken = lazy.Regexp(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|True|False|None|,\s*\)|[()]`)
 	reprWords = map[string]string{"True": "true", "False": "false", "None": "null", "(": "[", ")": "]"}
 	// Go's escapes are Python's, but for the quotes, and \x being a byte.
 	reprEscapes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`, `\x`, `\u00`)
@@ -16,7 +17,7 @@ var (
 // fromRepr turns Python's repr of plain data into JSON. Anything else comes out
 // as text that is not JSON.
 func fromRepr(repr string) []byte {
-	return []byte(reprToken.ReplaceAllStringFunc(repr, func(token string) string {
+	return []byte(reprToken().ReplaceAllStringFunc(repr, func(token string) string {
 		switch token[0] {
 		case ',':
 			return "]"

@@ -2,12 +2,12 @@ package trace
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/jsonindex"
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // A span is what one OpenTelemetry span says of an agent.
@@ -41,7 +41,7 @@ var (
 	inTokenKeys   = []string{"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens", "ai.usage.promptTokens"}
 	outTokenKeys  = []string{"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion", "ai.usage.outputTokens", "ai.usage.completionTokens"}
 	cachedKeys    = []string{"gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read", "ai.usage.cachedInputTokens"}
-	agenticPrefix = regexp.MustCompile(`^(gen_ai|llm|openinference|traceloop|ai|mcp|tool|gcp\.vertex\.agent)\.`)
+	agenticPrefix = lazy.Regexp(`^(gen_ai|llm|openinference|traceloop|ai|mcp|tool|gcp\.vertex\.agent)\.`)
 
 	toolKinds  = set("tool", "execute_tool", "tools/call", "ai.toolcall")
 	modelKinds = set("llm", "chat", "completion", "text_completion", "generate_content", "ai.generatetext.dogenerate", "ai.streamtext.dostream")
@@ -57,7 +57,7 @@ func set(words ...string) map[string]bool {
 
 func (s *span) interpret(name string, a attributes) {
 	for key, v := range a {
-		s.agentic = s.agentic || v.Exists() && agenticPrefix.MatchString(key)
+		s.agentic = s.agentic || v.Exists() && agenticPrefix().MatchString(key)
 	}
 	if s.to.Before(s.from) {
 		s.to = s.from
@@ -88,11 +88,11 @@ func (s *span) interpret(name string, a attributes) {
 	}
 }
 
-var toolSpanName = regexp.MustCompile(`^(execute_tool|tools/call):? |\.tool$`)
+var toolSpanName = lazy.Regexp(`^(execute_tool|tools/call):? |\.tool$`)
 
 func (s *span) readTool(name string, a attributes) {
 	named := a.get(toolKeys...).Text()
-	tool := cmp.Or(named, toolSpanName.ReplaceAllString(name, ""))
+	tool := cmp.Or(named, toolSpanName().ReplaceAllString(name, ""))
 	// ADK adds a span for a whole batch, and a handoff is the model's call over again.
 	if strings.HasPrefix(tool, "(merged") || strings.HasSuffix(name, "(merged)") || named == "" && strings.HasPrefix(name, "handoff to ") {
 		return

@@ -72,7 +72,23 @@ Exit codes: 0 passed, 1 the gate failed, 2 agentkit could not do its job.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help` (a server's own flags go after --)", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), testCommand(), fuzzCommand(), replayCommand(), recordCommand(), traceCommand(), snapshotCommand(), goldenCommand(),
-		reportCommand(), baselineCommand(), explainCommand(), proxyCommand())
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Testing:", []*cobra.Command{
+			initCommand(), testCommand(), fuzzCommand(), replayCommand(), recordCommand(), traceCommand(), snapshotCommand(), goldenCommand(),
+			reportCommand(), baselineCommand(), explainCommand(),
+		}},
+		{"Live calls:", []*cobra.Command{proxyCommand()}},
+		{"Primitives for your own agent loop:", []*cobra.Command{vetCommand(), castCommand(), fitCommand(), scanCommand(), serveCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
 	return root
 }

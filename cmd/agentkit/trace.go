@@ -24,7 +24,8 @@ func traceCommand() *cobra.Command {
 	s := &settings{}
 	s.addConfigFlag(cmd)
 	s.addTraceFlags(cmd)
-	native := cmd.Flags().String("json", "", "write the runs in the native format to this `file`, or - for stdout")
+	native := cmd.Flags().String("json", "", "write the runs in the native format, or the stats, to this `file`, or - for stdout")
+	sums := cmd.Flags().Bool("stats", false, "show calls, errors, latency, tokens and cost, by tool and by run")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		p, err := s.openFiles(files)
 		if err != nil {
@@ -43,7 +44,11 @@ func traceCommand() *cobra.Command {
 			}
 			w = &buf
 		}
-		if err = p.Show(cmd.Context(), w, *native != "", warn); err == nil && toFile {
+		show := p.Show
+		if *sums {
+			show = p.Stats
+		}
+		if err = show(cmd.Context(), w, *native != "", warn); err == nil && toFile {
 			err = atomicfile.Write(*native, buf.Bytes())
 		}
 		return errors.Join(stdout.Flush(), err)

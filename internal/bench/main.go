@@ -21,6 +21,7 @@ var benchmarks = []struct {
 	{"python", pythonSpeed},
 	{"faults", knownFaults},
 	{"proxy", proxySpeed},
+	{"startup", startUp},
 	{"traces", traceSpeed},
 }
 

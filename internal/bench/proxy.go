@@ -32,18 +32,23 @@ golden:
     - {max_repeats: 1000000, not_after: [logout]}
 `
 
-// A peerOnStdio is a server, or a proxy before one, that has been initialised.
+// A peerOnStdio is a program that answers lines with lines.
 type peerOnStdio struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
 }
 
-func (b *bench) connect(command ...string) *peerOnStdio {
+func (b *bench) launch(command ...string) *peerOnStdio {
 	p := &peerOnStdio{cmd: exec.Command(command[0], command[1:]...)}
 	p.cmd.Dir = b.dir
 	p.in, p.out = must(p.cmd.StdinPipe()), bufio.NewReader(must(p.cmd.StdoutPipe()))
 	check(p.cmd.Start())
+	return p
+}
+
+func (b *bench) connect(command ...string) *peerOnStdio {
+	p := b.launch(command...)
 	fmt.Fprintln(p.in, `{"jsonrpc":"2.0","id":"a","method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`)
 	p.answer()
 	fmt.Fprintln(p.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
@@ -79,7 +84,7 @@ func proxySpeed(b *bench) {
 	} {
 		p, id := b.connect(command...), 0
 		defer p.close()
-		contenders = append(contenders, func() float64 {
+		bare := func() float64 {
 			return medians(500, func() float64 {
 				id++
 				began := time.Now()
@@ -87,11 +92,19 @@ func proxySpeed(b *bench) {
 				p.answer()
 				return float64(time.Since(began).Microseconds())
 			})[0]
+		}
+		client := b.launch(append([]string{"node", filepath.Join(b.root, "testdata/sdk/node/roundtrip.mjs")}, command...)...)
+		defer client.close()
+		contenders = append(contenders, bare, func() float64 {
+			fmt.Fprintln(client.in)
+			return must(strconv.ParseFloat(strings.TrimSpace(must(client.out.ReadString('\n'))), 64))
 		})
 	}
-	m := medians(9, contenders...)
-	fmt.Println("| Round trip | Median | Ratio | Goal |\n| --- | --- | --- | --- |")
-	fmt.Printf("| Direct | %.0f µs | | |\n| agentkit, layers 1 to 6 and recording | %.0f µs | %.2f | at most 2 |\n| ToolGuard 6.1.1 | %.0f µs | %.2f | |\n", m[0], m[1], m[1]/m[0], m[2], m[2]/m[0])
+	m := medians(7, contenders...)
+	fmt.Println("| Caller | Direct | agentkit | Ratio (goal: 2) | ToolGuard 6.1.1 | Ratio |\n| --- | --- | --- | --- | --- | --- |")
+	for i, caller := range []string{"A bare pipe", "The official TypeScript client"} {
+		fmt.Printf("| %s | %.0f µs | %.0f µs | %.2f | %.0f µs | %.1f |\n", caller, m[i], m[2+i], m[2+i]/m[i], m[4+i], m[4+i]/m[i])
+	}
 
 	const calls = 1_000_000
 	p := b.connect(b.agentkit, "proxy", "--record", os.DevNull, "--", must(os.Executable()), fakeCommand, "get_time")

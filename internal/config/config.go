@@ -64,6 +64,7 @@ type Traces struct {
 	Command      []string       `yaml:"command" form:"command" doc:"Makes fresh runs first, in agentkit test."`
 	Timeout      time.Duration  `yaml:"timeout" doc:"How long the command may take. Default: 30m."`
 	Files        []string       `yaml:"files" doc:"Files, folders or globs."`
+	Scan         bool           `yaml:"scan" doc:"true has agentkit test scan the runs for prompt injection and secrets."`
 	Format       string         `yaml:"format" doc:"The files' format. Default: told from their structure."`
 	ErrorPattern *regexp.Regexp `yaml:"error_pattern" doc:"A regular expression for results that mean failure, where the format has no flag."`
 }

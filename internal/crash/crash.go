@@ -3,9 +3,10 @@
 package crash
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // A Kind is what an error turned out to be.
@@ -34,8 +35,8 @@ type Diagnosis struct {
 const maxText = 2000
 
 var (
-	sdkPrefix = regexp.MustCompile(`^(?:MCP error -?\d+: )*(?:Error (?:executing|calling) tool '?[^\s:']+'?(?:: |$))?`)
-	quotedKey = regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|-?\d[\d.e+]*|None|True|False)$`)
+	sdkPrefix = lazy.Regexp(`^(?:MCP error -?\d+: )*(?:Error (?:executing|calling) tool '?[^\s:']+'?(?:: |$))?`)
+	quotedKey = lazy.Regexp(`^(?:'[^']*'|"[^"]*"|-?\d[\d.e+]*|None|True|False)$`)
 )
 
 // Diagnose explains an error result from its text and from what was logged while
@@ -44,11 +45,11 @@ func Diagnose(text, stderr string, sent func(word string) bool) Diagnosis {
 	text = strings.TrimSpace(text[:min(len(text), maxText)])
 	own := text
 	if strings.HasPrefix(text, "Error ") || strings.HasPrefix(text, "MCP error") {
-		own = text[len(sdkPrefix.FindString(text)):]
+		own = text[len(sdkPrefix().FindString(text)):]
 	}
 	python := strings.Contains(text[:len(text)-len(own)], "ing tool ")
 	d := readMessage(own, sent)
-	if python && d.Kind == Refusal && quotedKey.MatchString(own) {
+	if python && d.Kind == Refusal && quotedKey().MatchString(own) {
 		// str() of a KeyError is the key alone. A sentence is someone's message.
 		if key := strings.Trim(own, `'"`); !strings.Contains(key, " ") || sent(key) {
 			d = Diagnosis{Kind: Bug, Class: "KeyError", Message: own}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // A saying is a message in a runtime's or an SDK's own words.
@@ -182,7 +184,7 @@ func readMessage(text string, sent func(string) bool) Diagnosis {
 		if s.kind == Bug {
 			message, _, _ = strings.Cut(message, "\n")
 			if strings.HasPrefix(text, "{") { // the rest of a JSON envelope
-				message = message[:envelopeEnd.FindStringIndex(message)[0]]
+				message = message[:envelopeEnd().FindStringIndex(message)[0]]
 			}
 		}
 		return Diagnosis{Kind: s.kind, Class: s.class, Message: message}
@@ -190,7 +192,7 @@ func readMessage(text string, sent func(string) bool) Diagnosis {
 	return surroundings(text)
 }
 
-var envelopeEnd = regexp.MustCompile(`"\s*(?:,\s*"|,?$|\})|$`)
+var envelopeEnd = lazy.Regexp(`"\s*(?:,\s*"|,?$|\})|$`)
 
 func surroundings(text string) Diagnosis {
 	for _, need := range needs {

@@ -3,11 +3,11 @@ package crash
 import (
 	"encoding/json"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/probe"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -39,7 +39,7 @@ var bugClasses = []string{
 }
 
 // parsers validate their input with one of bugClasses.
-var parsers = regexp.MustCompile(`Invalid URL|Invalid time|Incorrect locale|Invalid (?:language tag|currency)|without null bytes|not correctly encoded`)
+var parsers = lazy.Regexp(`Invalid URL|Invalid time|Incorrect locale|Invalid (?:language tag|currency)|without null bytes|not correctly encoded`)
 
 // diagnose judges the exception. With known, its message is already known to be
 // a runtime's.
@@ -50,7 +50,7 @@ func (e exception) diagnose(known bool) Diagnosis {
 		d = Diagnosis{Kind: BadOutput, Message: e.Message + e.detail}
 	case d.Kind == Surroundings:
 		d.Class, d.Message = missingSetting, "the environment variable "+e.Message+" is not set"
-	case e.deliberate && said.Kind != Surroundings, parsers.MatchString(e.Message):
+	case e.deliberate && said.Kind != Surroundings, parsers().MatchString(e.Message):
 		d.Kind = Refusal
 	case known, said.Kind == Bug, slices.Contains(bugClasses, e.Class) && said.Kind != Surroundings,
 		e.Class == "ValueError" && said.Kind == Doubtful:
@@ -95,10 +95,10 @@ func readStacks(log string) []exception {
 			continue
 		}
 		thrown = append(thrown, tracebacks(record.Traceback)...)
-		if m := jsHeadline.FindStringSubmatch(record.Stack); m != nil {
+		if m := jsHeadline().FindStringSubmatch(record.Stack); m != nil {
 			thrown = append(thrown, exception{
 				Diagnosis:  Diagnosis{Class: m[1], Message: m[2], File: filePath(record.File), Line: record.Line},
-				deliberate: jsThrow.MatchString(record.Code),
+				deliberate: jsThrow().MatchString(record.Code),
 			})
 		}
 	}
@@ -106,14 +106,14 @@ func readStacks(log string) []exception {
 }
 
 var (
-	jsHeadline = regexp.MustCompile(`(?m)^(\w*(?:Error|Exception))(?: \[\w+\])?: (.*)$`)
-	jsThrow    = regexp.MustCompile(`^(?:throw\b|atob\(|(?:return )?(?:Promise\.)?reject\()`)
-	jsFrame    = regexp.MustCompile(`(?m)^\s+at (?:.*\()?((?:file:|/|[A-Za-z]:\\).*?):(\d+):\d+\)?`)
-	goFrame    = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.*\.go):(\d+)`)
-	goHeadline = regexp.MustCompile(`(?m)^(panic|fatal error): (.*)$`)
-	goStandard = regexp.MustCompile(`^(?:panic$|(?:runtime|internal|reflect|strings|bytes|sort|slices|maps|strconv|sync|math|time|` +
+	jsHeadline = lazy.Regexp(`(?m)^(\w*(?:Error|Exception))(?: \[\w+\])?: (.*)$`)
+	jsThrow    = lazy.Regexp(`^(?:throw\b|atob\(|(?:return )?(?:Promise\.)?reject\()`)
+	jsFrame    = lazy.Regexp(`(?m)^\s+at (?:.*\()?((?:file:|/|[A-Za-z]:\\).*?):(\d+):\d+\)?`)
+	goFrame    = lazy.Regexp(`(?m)^(\S+)\(.*\)\n\t(.*\.go):(\d+)`)
+	goHeadline = lazy.Regexp(`(?m)^(panic|fatal error): (.*)$`)
+	goStandard = lazy.Regexp(`^(?:panic$|(?:runtime|internal|reflect|strings|bytes|sort|slices|maps|strconv|sync|math|time|` +
 		`encoding|regexp|fmt|net|os|io|bufio|text|unicode|container|crypto|database|context|errors|log|path|testing)[./])`)
-	goSDK = regexp.MustCompile(`^github\.com/(?:modelcontextprotocol|mark3labs|google/jsonschema-go)/`)
+	goSDK = lazy.Regexp(`^github\.com/(?:modelcontextprotocol|mark3labs|google/jsonschema-go)/`)
 )
 
 func filePath(name string) string {
@@ -132,12 +132,12 @@ func nodeCrash(log string) (exception, bool) {
 	if caret < 0 || !strings.Contains(log[caret:], "\nNode.js v") {
 		return exception{}, false
 	}
-	m := jsHeadline.FindStringSubmatch(log[caret:])
+	m := jsHeadline().FindStringSubmatch(log[caret:])
 	if m == nil {
 		return exception{}, false
 	}
 	e := exception{Diagnosis: Diagnosis{Class: m[1], Message: m[2]}}
-	if frame := jsFrame.FindStringSubmatch(log[caret:]); frame != nil {
+	if frame := jsFrame().FindStringSubmatch(log[caret:]); frame != nil {
 		e.File = filePath(frame[1])
 		e.Line, _ = strconv.Atoi(frame[2])
 	}
@@ -145,18 +145,18 @@ func nodeCrash(log string) (exception, bool) {
 }
 
 func goPanic(log string) (exception, bool) {
-	m := goHeadline.FindStringSubmatchIndex(log)
+	m := goHeadline().FindStringSubmatchIndex(log)
 	if m == nil || !strings.Contains(log[m[1]:], "goroutine ") {
 		return exception{}, false
 	}
 	message, _, _ := strings.Cut(log[m[4]:m[5]], " [recovered")
 	e := exception{Diagnosis: Diagnosis{Class: log[m[2]:m[3]], Message: message}}
-	for _, frame := range goFrame.FindAllStringSubmatch(log[m[1]:], 50) {
+	for _, frame := range goFrame().FindAllStringSubmatch(log[m[1]:], 50) {
 		function, file := frame[1], frame[2]
-		if goStandard.MatchString(function) {
+		if goStandard().MatchString(function) {
 			continue
 		}
-		if e.InSDK = goSDK.MatchString(function); !e.InSDK {
+		if e.InSDK = goSDK().MatchString(function); !e.InSDK {
 			e.File = file
 			e.Line, _ = strconv.Atoi(frame[3])
 			break

@@ -1,22 +1,23 @@
 package crash
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 const tracebackHead = "Traceback (most recent call last):"
 
 var (
-	pyFrame    = regexp.MustCompile(`^File "(.*)", line (\d+), in (.*)`)
-	pyHeadline = regexp.MustCompile(`^([A-Za-z_][\w.]*)(?:: (.*)|:?)$`)
-	pyRaise    = regexp.MustCompile(`(?:^|: )(?:raise|assert)\b`)
-	pySDK      = regexp.MustCompile(`/(?:mcp/(?:server|shared)|fastmcp|anyio|pydantic|pydantic_core)/`)
-	pyStandard = regexp.MustCompile(`^<frozen |/(?:lib/python3[\d.t]*|Lib)/`)
-	pyPackage  = regexp.MustCompile(`/(?:site|dist)-packages/[^/]+`)
+	pyFrame    = lazy.Regexp(`^File "(.*)", line (\d+), in (.*)`)
+	pyHeadline = lazy.Regexp(`^([A-Za-z_][\w.]*)(?:: (.*)|:?)$`)
+	pyRaise    = lazy.Regexp(`(?:^|: )(?:raise|assert)\b`)
+	pySDK      = lazy.Regexp(`/(?:mcp/(?:server|shared)|fastmcp|anyio|pydantic|pydantic_core)/`)
+	pyStandard = lazy.Regexp(`^<frozen |/(?:lib/python3[\d.t]*|Lib)/`)
+	pyPackage  = lazy.Regexp(`/(?:site|dist)-packages/[^/]+`)
 
-	pyFatalFrame = regexp.MustCompile(`File "(.+)", line (\d+) in `)
+	pyFatalFrame = lazy.Regexp(`File "(.+)", line (\d+) in `)
 )
 
 type frame struct {
@@ -36,12 +37,12 @@ func tracebacks(log string) []exception {
 		for at, line := range lines {
 			indent := len(line) - len(strings.TrimLeft(line, " |"))
 			line = strings.TrimSpace(line[indent:])
-			if m := pyFrame.FindStringSubmatch(line); m != nil {
+			if m := pyFrame().FindStringSubmatch(line); m != nil {
 				number, _ := strconv.Atoi(m[2])
 				frames = append(frames, frame{file: m[1], line: number, function: m[3]})
 			} else if len(frames) == 0 {
 				continue
-			} else if m := pyHeadline.FindStringSubmatch(line); m != nil && indent <= margin {
+			} else if m := pyHeadline().FindStringSubmatch(line); m != nil && indent <= margin {
 				e := blame(frames)
 				e.Class, e.Message = m[1], m[2]
 				if strings.Contains(e.Message, "validation error") { // pydantic names the field below
@@ -71,9 +72,9 @@ func pythonFatal(log string) (Diagnosis, bool) {
 	}
 	stack, _, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(stacks, "\r", "")), "\n\n")
 	d := Diagnosis{Message: strings.TrimSpace(message)}
-	for _, m := range pyFatalFrame.FindAllStringSubmatch(stack, -1) {
+	for _, m := range pyFatalFrame().FindAllStringSubmatch(stack, -1) {
 		file := strings.ReplaceAll(m[1], `\`, "/")
-		if !pyStandard.MatchString(file) && !pyPackage.MatchString(file) && !strings.Contains(file, "/agentkit_host/") && file[0] != '<' {
+		if !pyStandard().MatchString(file) && !pyPackage().MatchString(file) && !strings.Contains(file, "/agentkit_host/") && file[0] != '<' {
 			d.File = m[1]
 			d.Line, _ = strconv.Atoi(m[2])
 			break
@@ -89,18 +90,18 @@ func blame(frames []frame) exception {
 	var home string
 	for i, f := range frames {
 		file := strings.ReplaceAll(f.file, `\`, "/")
-		pkg := pyPackage.FindString(file)
+		pkg := pyPackage().FindString(file)
 		switch {
-		case pkg != "" && pySDK.MatchString(file):
+		case pkg != "" && pySDK().MatchString(file):
 			e.converting = e.converting || e.InSDK && f.function == "convert_result"
-		case pkg == "" && pyStandard.MatchString(file):
+		case pkg == "" && pyStandard().MatchString(file):
 			if f.function == "__getitem__" && (file == "<frozen os>" || strings.HasSuffix(file, "/os.py")) {
 				return exception{Diagnosis: Diagnosis{Kind: Surroundings}} // os.environ lacks a variable
 			}
 		case e.InSDK || pkg == home:
 			home, e.InSDK = pkg, false
 			e.File, e.Line = f.file, f.line
-			e.deliberate = i == len(frames)-1 && pyRaise.MatchString(f.code)
+			e.deliberate = i == len(frames)-1 && pyRaise().MatchString(f.code)
 		}
 	}
 	return e

@@ -4,11 +4,12 @@ package inert
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // Line escapes all that is not printable, line breaks too, and defuses the
@@ -50,13 +51,13 @@ func Cut(s string, n int) string {
 	return fmt.Sprintf("%.*s…", n-1, s)
 }
 
-var bare = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var bare = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // Command joins words into a line that a POSIX shell splits into the same words.
 func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !bare.MatchString(word) {
+		if quoted[i] = word; !bare().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -4,11 +4,11 @@ package lint
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/schema"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -67,13 +67,13 @@ var rules = []rule{
 		return when(p.has("exclusiveMinimum", "exclusiveMaximum"), "%s has an exclusive bound, which Gemini's function parameters refuse", p)
 	}},
 	{"key", "Rename the argument.", func(p place) string {
-		return when(len(p.path) == 1 && !anthropicKey.MatchString(p.path[0]), "Anthropic refuses the argument name %q: it takes up to 64 letters, digits, _, . and -", p.path.Name())
+		return when(len(p.path) == 1 && !anthropicKey().MatchString(p.path[0]), "Anthropic refuses the argument name %q: it takes up to 64 letters, digits, _, . and -", p.path.Name())
 	}},
 }
 
 var (
-	anthropicKey = regexp.MustCompile(`^[\w.-]{1,64}$`)
-	portableName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+	anthropicKey = lazy.Regexp(`^[\w.-]{1,64}$`)
+	portableName = lazy.Regexp(`^[A-Za-z_][\w-]*$`)
 )
 
 func when(broken bool, format string, args ...any) string {
@@ -97,7 +97,7 @@ func Tool(t tool.Tool, server string) (flaws []Flaw) {
 	}
 	inputBroken := len(flaws) > 0 && flaws[0].Rule == "input"
 	switch prefixed := "mcp__" + server + "__" + t.Name; {
-	case !portableName.MatchString(t.Name) || len(t.Name) > 64:
+	case !portableName().MatchString(t.Name) || len(t.Name) > 64:
 		flaws = append(flaws, Flaw{"name", "providers refuse its name: OpenAI takes up to 64 letters, digits, _ and -, and Gemini wants a letter or _ first", "Rename the tool.", false})
 	case server != "" && len(prefixed) > 64:
 		flaws = append(flaws, Flaw{"name", fmt.Sprintf("with a client's prefix, as in %s, its name passes the 64 characters that OpenAI takes", prefixed), "Shorten the name.", false})

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/schema"
 	"github.com/agentkit/agentkit/internal/web"
 	"github.com/agentkit/agentkit/tool"
@@ -52,14 +52,16 @@ type parameter struct {
 var methods = []string{http.MethodPost, http.MethodGet, http.MethodHead, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions}
 
 var (
-	notInName   = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
-	placeholder = regexp.MustCompile(`\{[^{}]*\}`)
+	notInName   = lazy.Regexp(`[^A-Za-z0-9_.-]+`)
+	placeholder = lazy.Regexp(`\{[^{}]*\}`)
 	// These belong to HTTP, or would change what kind of request it is.
-	reservedHeader = regexp.MustCompile(`(?i)^(?:accept|accept-encoding|authorization|connection|content-(?:type|length|encoding)|cookie|expect|host|` +
+	reservedHeader = lazy.Regexp(`(?i)^(?:accept|accept-encoding|authorization|connection|content-(?:type|length|encoding)|cookie|expect|host|` +
 		`te|trailer|transfer-encoding|upgrade|x-(?:http-)?method(?:-override)?)$`)
 )
 
-func slug(s string) string { return cmp.Or(strings.Trim(notInName.ReplaceAllString(s, "_"), "_"), "_") }
+func slug(s string) string {
+	return cmp.Or(strings.Trim(notInName().ReplaceAllString(s, "_"), "_"), "_")
+}
 
 // describe makes a tool of each operation, without the parameters that are supplied.
 func (d *document) describe(supplied map[string]bool) (*api, error) {
@@ -115,7 +117,7 @@ func (op *operation) describe(d *document, item, raw object, supplied map[string
 	declared := map[string]bool{}
 	// The operation's parameters override those of its path.
 	entries := slices.Concat(asList(raw["parameters"]), asList(item["parameters"]))
-	for _, name := range placeholder.FindAllString(op.path, -1) { // in case the document forgets one
+	for _, name := range placeholder().FindAllString(op.path, -1) { // in case the document forgets one
 		entries = append(entries, object{"name": name[1 : len(name)-1], "in": "path", "schema": object{"type": "string"}})
 	}
 	for _, entry := range entries {
@@ -125,7 +127,7 @@ func (op *operation) describe(d *document, item, raw object, supplied map[string
 		}
 		p := newParameter(asText(o["name"]), asText(o["in"]), o)
 		id := p.in + " " + p.name
-		if declared[id] || supplied[strings.ToLower(id)] || p.in == "header" && reservedHeader.MatchString(p.name) {
+		if declared[id] || supplied[strings.ToLower(id)] || p.in == "header" && reservedHeader().MatchString(p.name) {
 			continue
 		}
 		if declared[id] = true; p.name == "" || !slices.Contains([]string{"path", "query", "header", "cookie"}, p.in) {

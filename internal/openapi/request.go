@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/schema"
 	"github.com/agentkit/agentkit/internal/web"
 )
@@ -97,9 +98,9 @@ func samePath(a, b *url.URL) bool {
 // fill puts escaped values into the path, unless that would call another route.
 func (op *operation) fill(values map[string]string) (string, error) {
 	template, _, _ := strings.Cut(op.path, "#") // some documents tell two operations on one path apart so
-	literals := placeholder.Split(template, -1)
+	literals := placeholder().Split(template, -1)
 	path := (&url.URL{Path: literals[0]}).EscapedPath()
-	for i, name := range placeholder.FindAllString(template, -1) {
+	for i, name := range placeholder().FindAllString(template, -1) {
 		// Many servers decode before they route, and a proxy before them may have too.
 		plain := strings.TrimSpace(dotsAndSlashes.Replace(strings.ToUpper(unescape(values[name]))))
 		if plain == "" || plain == "." || plain == ".." || strings.ContainsAny(plain, `/\`) {
@@ -115,7 +116,7 @@ func (op *operation) fill(values map[string]string) (string, error) {
 		if len(other) <= own || strings.Count(other, "/") != strings.Count(plain, "/") || !strings.HasPrefix(other, literals[0]) {
 			continue
 		}
-		if fixed := placeholder.Split(other, -1); len(strings.Join(fixed, "")) > own && matches(fixed, plain) {
+		if fixed := placeholder().Split(other, -1); len(strings.Join(fixed, "")) > own && matches(fixed, plain) {
 			return "", fmt.Errorf("with these values the path is that of %s", other)
 		}
 	}
@@ -138,10 +139,10 @@ func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+"
 
 func unescape(s string) string { plain, _ := url.PathUnescape(s); return plain }
 
-var notInCookie = regexp.MustCompile(`[^!#-+\--:<-\[\]-~]+`)
+var notInCookie = lazy.Regexp(`[^!#-+\--:<-\[\]-~]+`)
 
 // escapeCookie escapes no more than it must, since servers differ on undoing it.
-func escapeCookie(s string) string { return notInCookie.ReplaceAllStringFunc(s, escape) }
+func escapeCookie(s string) string { return notInCookie().ReplaceAllStringFunc(s, escape) }
 
 // prepare returns the value to write. Outside JSON, a list in place of one value or
 // the reverse would arrive as some other, valid call, and be judged as this one.
@@ -278,7 +279,7 @@ func (op *operation) writeBody(v any, shape *schema.Schema) (contentType string,
 			items = []any{value}
 		}
 		for _, item := range items {
-			disposition, header := `form-data; name="`+notInQuotes.ReplaceAllStringFunc(name, escape)+`"`, textproto.MIMEHeader{}
+			disposition, header := `form-data; name="`+notInQuotes().ReplaceAllStringFunc(name, escape)+`"`, textproto.MIMEHeader{}
 			if isFile(node.Child(name)) {
 				disposition, partType = disposition+`; filename="upload.txt"`, cmp.Or(partType, "application/octet-stream")
 			}
@@ -296,7 +297,7 @@ func (op *operation) writeBody(v any, shape *schema.Schema) (contentType string,
 	return form.FormDataContentType(), buf.Bytes(), err
 }
 
-var notInQuotes = regexp.MustCompile(`["\\\x00-\x1f]`)
+var notInQuotes = lazy.Regexp(`["\\\x00-\x1f]`)
 
 func isFile(shape *schema.Schema) bool {
 	node := shape.Options()[0]

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -57,7 +57,7 @@ func (c *Conn) read() Reply {
 	return Reply{}
 }
 
-var answerID = regexp.MustCompile(`^\{\s*"jsonrpc"\s*:\s*"2.0"\s*,\s*"id"\s*:\s*(\d+)|"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?\}$`)
+var answerID = lazy.Regexp(`^\{\s*"jsonrpc"\s*:\s*"2.0"\s*,\s*"id"\s*:\s*(\d+)|"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?\}$`)
 
 // dispatch handles one line, and reports whether it held a message.
 func (c *Conn) dispatch(line []byte) bool {
@@ -80,7 +80,7 @@ func (c *Conn) dispatch(line []byte) bool {
 		}
 	}
 	if bytes.Contains(line, []byte(`"jsonrpc"`)) && line[0] == '{' && !errors.Is(err, errStray) {
-		if m := answerID.FindSubmatch(line); m != nil {
+		if m := answerID().FindSubmatch(line); m != nil {
 			id, _ := strconv.ParseInt(string(m[1])+string(m[2]), 10, 64)
 			c.answer(id, Reply{Status: tool.OK, Problem: "the answer is not valid JSON"})
 			return true

@@ -41,6 +41,7 @@ type Flags struct {
 	Format, Mode  string
 	ErrorPattern  *regexp.Regexp
 	Update, Prune bool
+	SkipRules     []string // of the scan
 }
 
 // A Project is a folder, what is configured there, and the flags of this run.

@@ -14,7 +14,7 @@ type Stages struct {
 	Regressions, Fuzz bool
 	Record            bool // run traces.command
 	Snapshots, Golden bool
-	Contracts         bool
+	Contracts, Scan   bool
 	Timelines         bool // keep the recorded runs for a report to show
 	// Progress, if not nil, hears of each call.
 	Progress func(target, tool string)
@@ -23,10 +23,10 @@ type Stages struct {
 // Configured returns every stage that the config gives something to do.
 func (p *Project) Configured() Stages {
 	c := p.config
-	traces := len(c.Traces.Files)+len(c.Traces.Command)+len(c.Golden.Rules) > 0
+	traces := len(c.Traces.Files)+len(c.Traces.Command)+len(c.Golden.Rules) > 0 || c.Traces.Scan
 	return Stages{
 		Regressions: true, Fuzz: len(c.Targets) > 0 || !traces, Record: len(c.Traces.Command) > 0,
-		Snapshots: traces && *cmp.Or(c.Snapshots.Enabled, new(true)), Golden: len(c.Golden.Rules) > 0, Contracts: true,
+		Snapshots: traces && *cmp.Or(c.Snapshots.Enabled, new(true)), Golden: len(c.Golden.Rules) > 0, Contracts: true, Scan: c.Traces.Scan,
 	}
 }
 
@@ -50,7 +50,7 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 	}
 	switch {
 	case err != nil:
-	case stages.Snapshots || stages.Golden:
+	case stages.Snapshots || stages.Golden || stages.Scan:
 		recorded, err = p.checkRuns(ctx, stages, results)
 	case stages.Fuzz:
 		recorded = p.recordedExamples(ctx)

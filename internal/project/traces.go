@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/golden"
+	"github.com/agentkit/agentkit/guard/scan"
 	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/internal/redact"
@@ -105,12 +106,17 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		}
 	}
 
+	scanner := scan.Scanner{Skip: slices.Concat(p.config.Guard.Scan.Skip, p.flags.SkipRules)}
+	if err := scanner.Valid(); err != nil {
+		return nil, p.config.Errorf("guard.scan", "%v", err)
+	}
+
 	var part report.Results
 	defer func() { conceal(&part, secrets); results.Add(&part) }()
 	recorded, runs, calls := examples{}, 0, 0
 	found := func() (n int) {
-		if rules != nil {
-			n = rules.Found()
+		if n = len(part.Findings); rules != nil {
+			n += rules.Found()
 		}
 		if snapshots != nil {
 			n += snapshots.Found()
@@ -136,6 +142,9 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		} else if rules != nil {
 			rules.Skip(run)
 		}
+		if stages.Scan && own {
+			part.Findings = append(part.Findings, scanRun(scanner, run)...)
+		}
 		if broken := found() > before; stages.Timelines && (own || broken) {
 			part.Timelines = album.add(part.Timelines, run, broken)
 		}
@@ -147,6 +156,9 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		if part.Add(rules.Finish()); !p.Sharded() {
 			part.Consolidate()
 		}
+	}
+	if stages.Scan {
+		part.Rules = append(part.Rules, report.Rule{Kind: report.KindScan, Name: scanRule, Runs: part.Runs})
 	}
 	if snapshots != nil {
 		found, err := snapshots.Finish(len(p.flags.Files) == 0)

@@ -5,13 +5,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/internal/schema"
 	"github.com/agentkit/agentkit/tool"
@@ -51,8 +51,8 @@ func New(t tool.Tool, input *schema.Schema, examples []any) *Guard {
 	summary, _, _ := strings.Cut(t.Description, ". ")
 	g := &Guard{
 		input: input, writes: !t.ReadOnly, trusted: map[string]bool{},
-		files: saysFiles.MatchString(name + " " + summary),
-		waits: saysWait.MatchString(name + " " + t.Description),
+		files: saysFiles().MatchString(name + " " + summary),
+		waits: saysWait().MatchString(name + " " + t.Description),
 	}
 	if g.files && g.writes && !g.holdsPath(input, 0) {
 		g.unnamedPath = true
@@ -206,10 +206,10 @@ func remote(address string) bool {
 		address = "//" + address
 	}
 	u, err := url.Parse(address)
-	return err == nil && publicName.MatchString(u.Hostname()) && !strings.HasSuffix(strings.ToLower(u.Hostname()), ".localhost")
+	return err == nil && publicName().MatchString(u.Hostname()) && !strings.HasSuffix(strings.ToLower(u.Hostname()), ".localhost")
 }
 
-var publicName = regexp.MustCompile(`\.[A-Za-z]{2,}$`)
+var publicName = lazy.Regexp(`\.[A-Za-z]{2,}$`)
 
 // TakesPaths reports whether any of the tool's arguments is a path.
 func (g *Guard) TakesPaths() bool { return g.holdsPath(g.input, 0) }

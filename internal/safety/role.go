@@ -3,11 +3,11 @@
 package safety
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/schema"
 )
 
@@ -66,11 +66,11 @@ const (
 )
 
 var (
-	saysPath  = regexp.MustCompile(`(?i)^(?:\w+ ){0,4}(?:file ?)?paths?\b|^(?:\w+ ){0,2}(?:file ?names?|director(?:y|ies)|folders?)\b|^(?:(?:the|a|an) )?(?:\w+ )?files? (?:or|to)\b|\bname of (?:the|a) (?:file|folder|directory)`)
-	saysURL   = regexp.MustCompile(`(?i)^(?:\w+ ){0,3}(?:urls?|host ?name|email address(?:es)?)\b`)
-	likePath  = regexp.MustCompile(`^(?:\.{1,2}/|~/|/\w|[A-Za-z]:\\)`)
-	saysFiles = regexp.MustCompile(`(?i)\b(?:files?|director(?:y|ies)|dirs?|folders?|paths?|disk|rm|rmdir|rmtree|unlink|mkdir)\b`)
-	saysWait  = regexp.MustCompile(`(?i)\b(?:sleeps?|waits?|delays?|pauses?|polls?|long.running)\b`)
+	saysPath  = lazy.Regexp(`(?i)^(?:\w+ ){0,4}(?:file ?)?paths?\b|^(?:\w+ ){0,2}(?:file ?names?|director(?:y|ies)|folders?)\b|^(?:(?:the|a|an) )?(?:\w+ )?files? (?:or|to)\b|\bname of (?:the|a) (?:file|folder|directory)`)
+	saysURL   = lazy.Regexp(`(?i)^(?:\w+ ){0,3}(?:urls?|host ?name|email address(?:es)?)\b`)
+	likePath  = lazy.Regexp(`^(?:\.{1,2}/|~/|/\w|[A-Za-z]:\\)`)
+	saysFiles = lazy.Regexp(`(?i)\b(?:files?|director(?:y|ies)|dirs?|folders?|paths?|disk|rm|rmdir|rmtree|unlink|mkdir)\b`)
+	saysWait  = lazy.Regexp(`(?i)\b(?:sleeps?|waits?|delays?|pauses?|polls?|long.running)\b`)
 )
 
 // NamesPath reports whether an argument's name, as words, says that it is a path or may well be.
@@ -98,7 +98,7 @@ func (g *Guard) role(name string, s *schema.Schema) Role {
 	description := ""
 	for _, n := range leaves(s, &description, 2) {
 		numeric, textual := n.Type == "integer" || n.Type == "number", n.Type == "string" || n.Type == ""
-		lookalike := slices.ContainsFunc(n.Examples, func(v any) bool { s, _ := v.(string); return likePath.MatchString(s) })
+		lookalike := slices.ContainsFunc(n.Examples, func(v any) bool { s, _ := v.(string); return likePath().MatchString(s) })
 		switch {
 		case len(n.Enum) > 0 || !numeric && !textual:
 		case OneOf(head, "pid pids pgid") || strings.HasPrefix(strings.Join(words, ""), "processid"):
@@ -110,10 +110,10 @@ func (g *Guard) role(name string, s *schema.Schema) Role {
 		case OneOf(head, pathWords) || OneOf(words, "path") && !OneOf(head, contentWords) ||
 			OneOf(Words(n.Format), "path file directory") || lookalike:
 			return Path
-		case OneOf(head, addressWords) || OneOf(Words(n.Format), "uri url iri hostname email") || saysURL.MatchString(description):
+		case OneOf(head, addressWords) || OneOf(Words(n.Format), "uri url iri hostname email") || saysURL().MatchString(description):
 			return Address
 		case OneOf(head, contentWords):
-		case saysPath.MatchString(description), g.files && OneOf(head, placeWords), g.unnamedPath:
+		case saysPath().MatchString(description), g.files && OneOf(head, placeWords), g.unnamedPath:
 			return Path
 		}
 	}

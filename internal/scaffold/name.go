@@ -2,10 +2,11 @@ package scaffold
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 // A launcher is a program that runs the one we want to name.
@@ -67,12 +68,12 @@ func TargetName(command []string) string {
 }
 
 // installed matches a file of an npm package, whose name says more than "index".
-var installed = regexp.MustCompile(`.*node_modules/(?:@[^/]+/)?([^./][^/]*)/(?:.*/)?(?:index|main|cli|server)\.\w+$`)
+var installed = lazy.Regexp(`.*node_modules/(?:@[^/]+/)?([^./][^/]*)/(?:.*/)?(?:index|main|cli|server)\.\w+$`)
 
 func bareName(word string) string {
 	word = strings.TrimPrefix(strings.ReplaceAll(word, `\`, "/"), "npm:")
 	name := path.Base(word)
-	if m := installed.FindStringSubmatch(word); m != nil {
+	if m := installed().FindStringSubmatch(word); m != nil {
 		name = m[1]
 	}
 	// pkg@1.2, pkg==1.2, pkg[extra], image:tag, server.py:app

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/dlclark/regexp2"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 type matcher interface {
@@ -40,13 +42,13 @@ func (b backtracker) MatchString(s string) bool {
 }
 
 var (
-	lookaround = regexp.MustCompile(`\(\?<?[=!](?:[^()\\]|\\.|\((?:[^()\\]|\\.)*\))*\)|\\[1-9]`)
-	codePoint  = regexp.MustCompile(`\\u\{?([0-9a-fA-F]{4})\}?`)
+	lookaround = lazy.Regexp(`\(\?<?[=!](?:[^()\\]|\\.|\((?:[^()\\]|\\.)*\))*\)|\\[1-9]`)
+	codePoint  = lazy.Regexp(`\\u\{?([0-9a-fA-F]{4})\}?`)
 )
 
 // parsePattern reads what of expr can guide the making of a string.
 func parsePattern(expr string) *syntax.Regexp {
-	expr = codePoint.ReplaceAllString(lookaround.ReplaceAllString(expr, ""), `\x{$1}`)
+	expr = codePoint().ReplaceAllString(lookaround().ReplaceAllString(expr, ""), `\x{$1}`)
 	tree, _ := syntax.Parse(strings.ReplaceAll(expr, `\Z`, `\z`), syntax.Perl)
 	return tree
 }

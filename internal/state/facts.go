@@ -1,12 +1,12 @@
 package state
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/safety"
 )
 
@@ -34,8 +34,8 @@ const bookkeeping = "next seq sequence version revision rev calls requests hits 
 	"failed rejected access accesses accessed uptime elapsed duration took latency ms time timestamp mtime pid memory size bytes"
 
 var (
-	escape = regexp.MustCompile(`\\+(?:u[0-9a-fA-F]{4}|[nrt])`)
-	moment = regexp.MustCompile(`^(?:.*\d\d?:\d\d:\d\d.*|.*(?:^|\D)1[5-9]\d{8}.*|\d+(?:\.\d+)?(?:ms|µs|us|ns|s))$`)
+	escape = lazy.Regexp(`\\+(?:u[0-9a-fA-F]{4}|[nrt])`)
+	moment = lazy.Regexp(`^(?:.*\d\d?:\d\d:\d\d.*|.*(?:^|\D)1[5-9]\d{8}.*|\d+(?:\.\d+)?(?:ms|µs|us|ns|s))$`)
 )
 
 // unescape undoes the escapes of JSON, at any depth of quoting, that hide a letter or a space.
@@ -43,7 +43,7 @@ func unescape(text string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
-	return escape.ReplaceAllStringFunc(text, func(match string) string {
+	return escape().ReplaceAllStringFunc(text, func(match string) string {
 		if code, err := strconv.ParseUint(strings.TrimLeft(match, `\`)[1:], 16, 16); err == nil {
 			return string(rune(code))
 		}
@@ -81,7 +81,7 @@ func random(word string) bool {
 		}
 		last = r
 	}
-	return digits > 0 && (letters+digits >= 7 && turns >= 2 || moment.MatchString(word)) || letters >= 8 && turns*4 > letters
+	return digits > 0 && (letters+digits >= 7 && turns >= 2 || moment().MatchString(word)) || letters >= 8 && turns*4 > letters
 }
 
 func (v View) facts() []fact {

@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"html"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
-var nothingFound = regexp.MustCompile(`(?i)\b(?:no|not|null|none|0)\b|\[\]`)
+var nothingFound = lazy.Regexp(`(?i)\b(?:no|not|null|none|0)\b|\[\]`)
 
 // Count says how often a text stands in the state, in any letter case. Logs, refusals
 // and empty results, which repeat what they were sent, do not count.
 func (s State) Count(text string) (n int) {
 	for _, v := range s {
-		if !v.Failed && !v.incidental() && (!strings.Contains(v.Asked, text) || !nothingFound.MatchString(v.Text)) {
+		if !v.Failed && !v.incidental() && (!strings.Contains(v.Asked, text) || !nothingFound().MatchString(v.Text)) {
 			n += strings.Count(strings.ToLower(v.Text), strings.ToLower(text))
 			if v.Kind != Read && strings.Contains(v.Name, text) {
 				n++
@@ -89,7 +89,7 @@ func (s State) Mangled(value, head, tail string) (view View, got string, ok bool
 	return view, got, ok
 }
 
-var quoting = regexp.MustCompile(`[\s\\]+|>`)
+var quoting = lazy.Regexp(`[\s\\]+|>`)
 
 func quoted(v View, value string) bool {
 	forms := []string{v.Text}
@@ -106,7 +106,7 @@ func quoted(v View, value string) bool {
 				return -1
 			}
 			return r
-		}, quoting.ReplaceAllString(unescape(text), ""))
+		}, quoting().ReplaceAllString(unescape(text), ""))
 	}
 	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(plain(form), plain(value)) })
 }
@@ -128,22 +128,22 @@ func Garbled(before, after State, sent string) (view View, garbage string, ok bo
 }
 
 var (
-	corruption = regexp.MustCompile(`(?i)\b(?:json|pars(?:e|ing)|unexpected (?:token|end|non|char)|syntax|corrupt\w*|malformed|decode|unmarshal|invalid character|expecting value|extra data)`)
+	corruption = lazy.Regexp(`(?i)\b(?:json|pars(?:e|ing)|unexpected (?:token|end|non|char)|syntax|corrupt\w*|malformed|decode|unmarshal|invalid character|expecting value|extra data)`)
 	// A write may well have this for its purpose.
-	circumstance = regexp.MustCompile(`(?i)\b(?:not found|no such|not exist|n't exist|unknown|no \w+|enoent|eisdir|enotdir|not an? |permission|denied|` +
+	circumstance = lazy.Regexp(`(?i)\b(?:not found|no such|not exist|n't exist|unknown|no \w+|enoent|eisdir|enotdir|not an? |permission|denied|` +
 		`forbidden|unauth\w+|log(?:ged)? ?in|sign(?:ed)? ?in|lock\w*|closed|disabled|archived|deleted|expired|inactive|empty|not (?:yet|connected|initiali|set|available)|` +
 		`rate|too many|quota|first|ambiguous|multiple)`)
 )
 
 // Corrupt reports whether a read failed on what it found, and not on what it was asked.
-func (v View) Corrupt() bool { return v.Fault || v.Failed && corruption.MatchString(v.Text) }
+func (v View) Corrupt() bool { return v.Fault || v.Failed && corruption().MatchString(v.Text) }
 
 // Broken returns the index of a read that worked before and has stopped, for a
 // reason that no write would have for its purpose; or -1.
 func Broken(before, after State) int {
 	was := before.Reads()
 	for i, v := range after.Reads() {
-		if i < len(was) && !was[i].Failed && v.Failed && (v.Corrupt() || !circumstance.MatchString(v.Text)) {
+		if i < len(was) && !was[i].Failed && v.Failed && (v.Corrupt() || !circumstance().MatchString(v.Text)) {
 			return i
 		}
 	}

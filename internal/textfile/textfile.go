@@ -36,8 +36,12 @@ func Read(path string, limit int64) ([]byte, error) {
 	case info.Size() > limit:
 		return nil, tooLarge(path, limit)
 	}
-	// A pipe has no size to check beforehand.
-	limited := &io.LimitedReader{R: file, N: max(limit, limit+1)}
+	return ReadFrom(file, path, limit)
+}
+
+// ReadFrom is Read for a stream, which has no size to check beforehand. path names it in errors.
+func ReadFrom(r io.Reader, path string, limit int64) ([]byte, error) {
+	limited := &io.LimitedReader{R: r, N: max(limit, limit+1)}
 	text, err := io.ReadAll(NewReader(limited))
 	if limited.N == 0 {
 		return nil, tooLarge(path, limit)

@@ -9,8 +9,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+
+	"github.com/agentkit/agentkit/internal/lazy"
 )
 
 var (
@@ -22,7 +23,7 @@ var (
 	library string
 )
 
-var moduleSyntax = regexp.MustCompile(`(?m)^import [^;]*;|^export `)
+var moduleSyntax = lazy.Regexp(`(?m)^import [^;]*;|^export `)
 
 // Write writes a page that runs script, a module that imports from viewer.mjs and
 // finds data through its pageData. The page can load nothing, and can connect only
@@ -32,7 +33,7 @@ func Write(w io.Writer, script string, data any, live bool) error {
 	if err != nil {
 		return err
 	}
-	script = moduleSyntax.ReplaceAllString(library+script, "")
+	script = moduleSyntax().ReplaceAllString(library+script, "")
 	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; script-src %s; style-src %s", digest(script), digest(style))
 	if live {
 		policy += "; connect-src 'self'"

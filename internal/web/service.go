@@ -11,13 +11,13 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -55,14 +55,14 @@ type Client struct {
 	silent  map[string]int // by tool: failures in a row that logged no stack trace
 }
 
-var addressInUse = regexp.MustCompile(`(?i)address already in use|EADDRINUSE|only one usage of each socket`)
+var addressInUse = lazy.Regexp(`(?i)address already in use|EADDRINUSE|only one usage of each socket`)
 
 // Start runs the service, if it has a command, and waits until it listens.
 func (c *Client) Start(ctx context.Context, s Service) (*Instance, error) {
 	for name, value := range s.Headers {
 		if !ValidHeader(name, strings.TrimSpace(value)) {
 			// A malformed name may be a whole header, value and all.
-			return nil, fmt.Errorf("the header %q has a character that HTTP cannot carry; look for a line break in it", token.FindString(name))
+			return nil, fmt.Errorf("the header %q has a character that HTTP cannot carry; look for a line break in it", token().FindString(name))
 		}
 	}
 	chosen := strings.Contains(s.URL, PortPlaceholder)
@@ -72,7 +72,7 @@ func (c *Client) Start(ctx context.Context, s Service) (*Instance, error) {
 	for tries := 1; ; tries++ {
 		in, err := c.start(ctx, s, chosen)
 		// A free port can be taken before the service gets to it.
-		if err == nil || !chosen || tries == 3 || !addressInUse.MatchString(err.Error()) {
+		if err == nil || !chosen || tries == 3 || !addressInUse().MatchString(err.Error()) {
 			return in, err
 		}
 	}
@@ -254,11 +254,11 @@ func port(u *url.URL) string {
 	return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 }
 
-var token = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]*")
+var token = lazy.Regexp("^[\\w!#$%&'*+.^`|~-]*")
 
 // ValidHeader reports whether HTTP can carry a header as it is.
 func ValidHeader(name, value string) bool {
-	return name != "" && token.FindString(name) == name && strings.Trim(value, " \t") == value &&
+	return name != "" && token().FindString(name) == name && strings.Trim(value, " \t") == value &&
 		!strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
 }
 

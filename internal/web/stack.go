@@ -10,34 +10,35 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/probe"
 	"github.com/agentkit/agentkit/tool"
 )
 
 // A runtime is how one language's servers log an exception that a handler let out.
 type runtime struct {
-	trace      *regexp.Regexp // with the groups class, message and frames
-	frame      *regexp.Regexp // a file and a line
-	foreign    *regexp.Regexp // a frame that is not the service's own code
+	trace      func() *regexp.Regexp // with the groups class, message and frames
+	frame      func() *regexp.Regexp // a file and a line
+	foreign    func() *regexp.Regexp // a frame that is not the service's own code
 	innerFirst bool
 }
 
 var runtimes = []runtime{
 	{
-		trace:   regexp.MustCompile(`(?m)^Traceback \(most recent call last\):\r?\n(?P<frames>(?: .*\n)+)(?P<class>[A-Za-z_][\w.]*)(?::(?P<message>.*))?\r?\n`),
-		frame:   regexp.MustCompile(`(?m)^ +File "(.*)", line (\d+)`),
-		foreign: regexp.MustCompile(`"<|[/\\](?:(?:site|dist)-packages|lib/python3[\d.t]*|Lib)[/\\]`),
+		trace:   lazy.Regexp(`(?m)^Traceback \(most recent call last\):\r?\n(?P<frames>(?: .*\n)+)(?P<class>[A-Za-z_][\w.]*)(?::(?P<message>.*))?\r?\n`),
+		frame:   lazy.Regexp(`(?m)^ +File "(.*)", line (\d+)`),
+		foreign: lazy.Regexp(`"<|[/\\](?:(?:site|dist)-packages|lib/python3[\d.t]*|Lib)[/\\]`),
 	},
 	{
-		trace:      regexp.MustCompile(`http2?: (?P<class>panic) serving \S+: (?P<message>.*)\ngoroutine .*\n(?:.*\n\t.*\n)*?panic\(.*\n\t.*\n(?P<frames>(?:.*\n\t.*\n)+)`),
-		frame:      regexp.MustCompile(`(?m)^.*\n\t(.*\.go):(\d+)`),
-		foreign:    regexp.MustCompile(`^(?:runtime|internal|reflect|strings|bytes|slices|maps|sort|strconv|sync|math|time|encoding|regexp|net)[./]|@v\d`),
+		trace:      lazy.Regexp(`http2?: (?P<class>panic) serving \S+: (?P<message>.*)\ngoroutine .*\n(?:.*\n\t.*\n)*?panic\(.*\n\t.*\n(?P<frames>(?:.*\n\t.*\n)+)`),
+		frame:      lazy.Regexp(`(?m)^.*\n\t(.*\.go):(\d+)`),
+		foreign:    lazy.Regexp(`^(?:runtime|internal|reflect|strings|bytes|slices|maps|sort|strconv|sync|math|time|encoding|regexp|net)[./]|@v\d`),
 		innerFirst: true,
 	},
 	{
-		trace:      regexp.MustCompile(`(?m)^(?P<class>\w*Error)(?: \[\w+\])?: (?P<message>.*)\n(?P<frames>(?: +at .*\n)+)`),
-		frame:      regexp.MustCompile(`(?m)^ +at (?:.*\(|async )?(?:file://)?((?:/|[A-Za-z]:\\).*?):(\d+):\d+`),
-		foreign:    regexp.MustCompile(`[/\\]node_modules[/\\]`),
+		trace:      lazy.Regexp(`(?m)^(?P<class>\w*Error)(?: \[\w+\])?: (?P<message>.*)\n(?P<frames>(?: +at .*\n)+)`),
+		frame:      lazy.Regexp(`(?m)^ +at (?:.*\(|async )?(?:file://)?((?:/|[A-Za-z]:\\).*?):(\d+):\d+`),
+		foreign:    lazy.Regexp(`[/\\]node_modules[/\\]`),
 		innerFirst: true,
 	},
 }
@@ -45,17 +46,17 @@ var runtimes = []runtime{
 // lastThrown reads the last stack trace in a log, and returns nil if there is none.
 func lastThrown(log string) *tool.Thrown {
 	for _, rt := range runtimes {
-		traces := rt.trace.FindAllStringSubmatch(log, -1)
+		traces := rt.trace().FindAllStringSubmatch(log, -1)
 		if traces == nil {
 			continue
 		}
-		part := func(name string) string { return traces[len(traces)-1][rt.trace.SubexpIndex(name)] }
+		part := func(name string) string { return traces[len(traces)-1][rt.trace().SubexpIndex(name)] }
 		t := &tool.Thrown{Class: part("class"), Message: strings.Trim(part("message"), " :\r")}
-		frames := rt.frame.FindAllStringSubmatch(part("frames"), -1)
+		frames := rt.frame().FindAllStringSubmatch(part("frames"), -1)
 		if !rt.innerFirst {
 			slices.Reverse(frames)
 		}
-		if i := slices.IndexFunc(frames, func(f []string) bool { return !rt.foreign.MatchString(f[0]) }); i >= 0 {
+		if i := slices.IndexFunc(frames, func(f []string) bool { return !rt.foreign().MatchString(f[0]) }); i >= 0 {
 			t.File = frames[i][1]
 			t.Line, _ = strconv.Atoi(frames[i][2])
 		}

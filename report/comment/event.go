@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/textfile"
 )
 
@@ -30,7 +30,7 @@ type trigger struct {
 	HeadRepository struct{ Owner struct{ Login string } } `json:"head_repository"`
 }
 
-var numberInRef = regexp.MustCompile(`^refs/pull/(\d+)/|gh-readonly-queue/.*/pr-(\d+)-[0-9a-f]+$`)
+var numberInRef = lazy.Regexp(`^refs/pull/(\d+)/|gh-readonly-queue/.*/pr-(\d+)-[0-9a-f]+$`)
 
 func readEvent() (event, error) {
 	var payload struct {
@@ -67,7 +67,7 @@ func readEvent() (event, error) {
 			}
 		}
 	}
-	if m := numberInRef.FindStringSubmatch(cmp.Or(payload.MergeGroup.HeadRef, os.Getenv("GITHUB_REF"))); m != nil && e.number == 0 {
+	if m := numberInRef().FindStringSubmatch(cmp.Or(payload.MergeGroup.HeadRef, os.Getenv("GITHUB_REF"))); m != nil && e.number == 0 {
 		e.number, _ = strconv.Atoi(m[1] + m[2])
 	}
 	if run := payload.WorkflowRun; run.HeadRepository.Owner.Login != "" {
