@@ -116,18 +116,19 @@ func candidates(text string) (all []candidate, cut bool) {
 		if text[at] != '{' && text[at] != '[' || !opening().MatchString(text[at:min(len(text), at+200)]) {
 			continue
 		}
-		c := candidate{rank: inline}
+		c, inFence := candidate{rank: inline}, fenceBefore().MatchString(text[max(0, at-20):at])
 		value, err := jsontext.NewDecoder(strings.NewReader(text[at:])).ReadValue()
 		end := at + len(value)
 		if c.broken = err; err != nil { // never look inside it: a part is not the answer
-			if end = closing(text, at); end < 0 && (text[at] == '{' || errors.Is(err, io.ErrUnexpectedEOF) || strings.ContainsAny(text[at:min(len(text), at+20)], `"{`) || fenceBefore().MatchString(text[max(0, at-20):at])) {
+			plainlyJSON := text[at] == '{' || inFence || strings.IndexAny(strings.TrimSpace(text[at+1:]), `"{[`) == 0
+			if end = closing(text, at); end < 0 && (plainlyJSON || errors.Is(err, io.ErrUnexpectedEOF)) {
 				return nil, true
 			} else if end < 0 {
 				continue // as in "the range [0, 1)"
 			}
 		}
 		c.text = text[at:end]
-		if fenceBefore().MatchString(text[max(0, at-20):at]) {
+		if inFence {
 			c.rank = fenced
 		} else if text[at] == '[' && !strings.ContainsAny(c.text, "{\n") {
 			c.rank = aside

@@ -28,7 +28,8 @@ func Encoding(name string) (Tokenizer, error) {
 		return Tokenizer{}, fmt.Errorf("there is no encoding %q; use o200k_base or cl100k_base", name)
 	}
 	return Tokenizer{Exact: true, Count: func(text string) int {
-		n, err := load().Count(text)
+		// The library passes over DEL. Another control character is, like it, one token that joins no other.
+		n, err := load().Count(strings.ReplaceAll(text, "\x7f", "\x15"))
 		if err != nil {
 			return len(text) // no token is shorter than a byte
 		}

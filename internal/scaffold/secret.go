@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/redact"
 )
 
