@@ -54,7 +54,7 @@ func (r *run) conclude(ctx context.Context, lanes []*lane) error {
 		r.sumUp(s, tallies[s.Name])
 	}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return r.turnedOff(f.Tool, f.Check) })
-	if r.Options.Shard.Count <= 1 {
+	if r.Shard.Count <= 1 {
 		r.Consolidate()
 	}
 	return errors.Join(err, r.denial(tallies))

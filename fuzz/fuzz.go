@@ -169,7 +169,7 @@ func (r *run) choose(tools []tool.Tool) {
 		default:
 			turn++
 		}
-		if r.foreign[t.Name] = !r.Options.Shard.Has(turn); selected && !r.foreign[t.Name] {
+		if r.foreign[t.Name] = !r.Shard.Has(turn); selected && !r.foreign[t.Name] {
 			r.checkSchemas(t)
 		}
 		if row.Reason == "" {
@@ -271,7 +271,7 @@ func (r *run) workers() *errgroup.Group {
 // regress plays the kept failures.
 func (r *run) regress(ctx context.Context) error {
 	for _, f := range r.Kept {
-		if r.foreign[f.Tool] || f.Tool == "" && !r.Options.Shard.Has(0) {
+		if r.foreign[f.Tool] || f.Tool == "" && !r.Shard.Has(0) {
 			continue
 		}
 		if i := slices.IndexFunc(f.Steps(), func(step replay.Step) bool { return r.subject(step.Tool) == nil }); i >= 0 {

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -60,9 +61,9 @@ func TestTheFirstLayerToObjectDecides(t *testing.T) {
 func TestPathsStayInside(t *testing.T) {
 	dir := t.TempDir()
 	data := filepath.Join(dir, "data")
-	os.MkdirAll(data+"/sub", 0o700)
-	os.Symlink(dir, data+"/out")
-	os.Symlink(dir+"/nowhere", data+"/dangling")
+	if err := errors.Join(os.MkdirAll(data+"/sub", 0o700), os.Symlink(dir, data+"/out"), os.Symlink(dir+"/nowhere", data+"/dangling")); err != nil {
+		t.Fatal(err)
+	}
 	decide := session(t, Options{Arguments: []ArgumentRule{{Paths: []string{data}}}})
 	for path, inside := range map[string]bool{
 		data: true, data + "/new/deeper.txt": true, data + "/sub/../a": true, "file://" + data + "/a b": true, data + "/50%.txt": true,
@@ -177,7 +178,9 @@ func TestLiveRulesAgreeWithRecordedOnes(t *testing.T) {
 			for _, c := range slices.SortedFunc(slices.Values(calls), func(a, b trace.Call) int { return a.Ended.Compare(b.Ended) }) {
 				file.Write(trace.Line("run", "session", c))
 			}
-			os.WriteFile(path, file.Bytes(), 0o600)
+			if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
+				t.Fatal(err)
+			}
 			checker := rules.NewChecker(nil)
 			for run, err := range trace.ReadFiles([]string{path}, trace.Options{}) {
 				if err != nil {

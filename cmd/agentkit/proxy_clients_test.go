@@ -42,7 +42,7 @@ func everythingOverHTTP(t *testing.T) string {
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	server := exec.CommandContext(t.Context(), "node", fixture(t, "http/everything.mjs"), port)
 	must(t, server.Start())
-	t.Cleanup(func() { server.Wait() })
+	t.Cleanup(func() { _ = server.Wait() })
 	for range 600 {
 		if conn, err := net.Dial("tcp", listener.Addr().String()); err == nil {
 			conn.Close()

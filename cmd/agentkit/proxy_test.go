@@ -30,11 +30,11 @@ func (w *workspace) start(args ...string) *running {
 	log, _ := r.cmd.StderrPipe()
 	r.out, r.log = bufio.NewReader(out), bufio.NewReader(log)
 	must(w.t, r.cmd.Start())
-	watchdog := time.AfterFunc(2*time.Minute, func() { r.cmd.Process.Kill() })
+	watchdog := time.AfterFunc(2*time.Minute, func() { _ = r.cmd.Process.Kill() })
 	w.t.Cleanup(func() {
 		r.in.Close()
-		r.cmd.Process.Signal(os.Interrupt)
-		r.cmd.Wait()
+		_ = r.cmd.Process.Signal(os.Interrupt)
+		_ = r.cmd.Wait()
 		watchdog.Stop()
 	})
 	return r
@@ -88,7 +88,7 @@ func TestProxyPassesBytesAndRefusesAmbiguity(t *testing.T) {
 		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":9007199254740993}}` + "\n",
 		`{"jsonrpc":"2.0","id":"s1","result":{"roots":[]}}` + "\n",
 	} {
-		go io.WriteString(r.in, line)
+		go fmt.Fprint(r.in, line)
 		if got := r.next(""); got != line {
 			t.Errorf("sent %.200q, got %.200q", line, got)
 		}
@@ -170,8 +170,8 @@ func TestProxyOutlivesItsServer(t *testing.T) {
 	r.call(3, "get_stock", `{"mode": "rare"}`)
 	r.next(`"id":[23],"error".*exit status 7`)
 	r.next(`"id":[23],"error".*exit status 7`)
-	io.Copy(io.Discard, r.log)
-	if r.cmd.Wait(); r.cmd.ProcessState.ExitCode() != exitTrouble || strings.Count(w.read(".agentkit/runs/fake.jsonl"), "\n") != 3 {
+	_, _ = io.Copy(io.Discard, r.log)
+	if _ = r.cmd.Wait(); r.cmd.ProcessState.ExitCode() != exitTrouble || strings.Count(w.read(".agentkit/runs/fake.jsonl"), "\n") != 3 {
 		t.Errorf("%v, with the trace:\n%s", r.cmd.ProcessState, w.read(".agentkit/runs/fake.jsonl"))
 	}
 	for _, name := range []string{"get_price", "get_stock"} {

@@ -12,7 +12,9 @@ func TestConcurrentCallsStayWithinTheCap(t *testing.T) {
 		calls.Go(func() {
 			if release, err := b.Reserve("m", 60, 40); err == nil {
 				defer release()
-				b.Add("m", []byte(`{"usage": {"input_tokens": 60, "output_tokens": 40}}`))
+				if err := b.Add("m", []byte(`{"usage": {"input_tokens": 60, "output_tokens": 40}}`)); err != nil {
+					t.Error(err)
+				}
 			}
 		})
 	}

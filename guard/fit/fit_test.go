@@ -37,8 +37,8 @@ func loose(messages []json.RawMessage) (unpaired int, opens string, asked json.R
 			Type, ID string
 			For      string `json:"tool_use_id"`
 		}
-		json.Unmarshal(raw, &m)
-		json.Unmarshal(m.Content, &blocks)
+		_ = json.Unmarshal(raw, &m)
+		_ = json.Unmarshal(m.Content, &blocks)
 		answers := 0
 		answer := func(id string) {
 			if answers++; waiting[id] == 0 {
@@ -54,9 +54,10 @@ func loose(messages []json.RawMessage) (unpaired int, opens string, asked json.R
 			answer(*m.ToolCallID)
 		}
 		for _, b := range blocks {
-			if b.Type == "tool_use" {
+			switch b.Type {
+			case "tool_use":
 				waiting[b.ID]++
-			} else if b.Type == "tool_result" {
+			case "tool_result":
 				answer(b.For)
 			}
 		}

@@ -35,7 +35,7 @@ func TestRulesThroughEncodings(t *testing.T) {
 			if len(hits) != 1 || hits[0].Rule != rule || hits[0].Place != place || strings.Contains(hits[0].Excerpt, token) || place == "" && hits[0].Line != 3 {
 				t.Errorf("%q: got %+v, want %s at %q", form, hits, rule, place)
 			}
-			if clean := (Scanner{}).Strip(form); (Scanner{}).Text(clean) != nil || place == "" && !(strings.HasPrefix(clean, "First line") && strings.HasSuffix(clean, "Last line")) {
+			if clean := (Scanner{}).Strip(form); (Scanner{}).Text(clean) != nil || place == "" && strings.Count(clean, "st line") != 2 {
 				t.Errorf("%q is stripped to %q", form, clean)
 			}
 		}

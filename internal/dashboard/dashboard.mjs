@@ -1,6 +1,18 @@
 // The page of the live dashboard.
 
-import { browser, button, count, duration, el, fill, inspector, mount, pageData, timeline, tone } from "../viewer/viewer.mjs";
+import {
+  browser,
+  button,
+  count,
+  duration,
+  el,
+  fill,
+  inspector,
+  mount,
+  pageData,
+  timeline,
+  tone,
+} from "../viewer/viewer.mjs";
 
 /**
  * @typedef {{layer: string, reason: string}} Notice
@@ -19,13 +31,23 @@ const isHeld = (e) => e.outcome === "held";
 const verdicts = (e) => [...(e.refusal ? [e.refusal] : []), ...(e.warnings ?? [])];
 /** @param {Entry} e */
 const gist = (e) =>
-  [e.outcome + (e.refusal ? ` by ${e.refusal.layer}` : ""), e.ms && duration(e.ms), new Date(e.at).toLocaleTimeString()].filter(Boolean).join(" · ");
+  [e.outcome + (e.refusal ? ` by ${e.refusal.layer}` : ""), e.ms && duration(e.ms), new Date(e.at).toLocaleTimeString()]
+    .filter(Boolean)
+    .join(" · ");
 
 const list = browser({
   items: () => [...calls.values()].sort((a, b) => b.id - a.id),
-  filters: { Stopped: (e) => !!e.refusal, Warned: (e) => !!e.warnings, Failed: (e) => e.outcome === "error", Held: isHeld },
+  filters: {
+    Stopped: (e) => !!e.refusal,
+    Warned: (e) => !!e.warnings,
+    Failed: (e) => e.outcome === "error",
+    Held: isHeld,
+  },
   text: (e) => `${e.tool} ${e.outcome} ${e.arguments} ${verdicts(e).map((n) => `${n.layer} ${n.reason}`)}`,
-  row: (e) => [el("b", "", el("span", e.refusal ? "bad" : e.warnings ? "warn" : tone(e.outcome), "● "), e.tool), el("small", "faint", gist(e))],
+  row: (e) => [
+    el("b", "", el("span", e.refusal ? "bad" : e.warnings ? "warn" : tone(e.outcome), "● "), e.tool),
+    el("small", "faint", gist(e)),
+  ],
   detail: (e) => [
     el("h2", "", e.tool),
     el("p", "faint", gist(e)),
@@ -56,9 +78,18 @@ const cards = new Map();
 function card(e) {
   /** @param {string} answer @param {string} label @param {string} className */
   const choice = (answer, label, className) =>
-    button(className, () => fetch(`/${answer}${location.search}&id=${e.id}`, { method: "POST", referrerPolicy: "same-origin" }), label);
-  return el("div", "stack", el("h2", "", `Allow ${e.tool}?`), el("pre", "", e.arguments),
-    el("div", "actions", choice("approve", "Approve", "good"), choice("deny", "Deny", "bad")));
+    button(
+      className,
+      () => fetch(`/${answer}${location.search}&id=${e.id}`, { method: "POST", referrerPolicy: "same-origin" }),
+      label,
+    );
+  return el(
+    "div",
+    "stack",
+    el("h2", "", `Allow ${e.tool}?`),
+    el("pre", "", e.arguments),
+    el("div", "actions", choice("approve", "Approve", "good"), choice("deny", "Deny", "bad")),
+  );
 }
 
 /** @type {Set<Entry>} */
@@ -77,11 +108,13 @@ function draw() {
   list.refresh((e) => changed.has(e));
   sessions.refresh((id) => touched.has(id));
   changed.clear();
-  fill(status, [`Live · ${count(calls.size, "call")} · ${[...calls.values()].filter((e) => e.refusal).length} stopped · ${cards.size} waiting`]);
+  fill(status, [
+    `Live · ${count(calls.size, "call")} · ${[...calls.values()].filter((e) => e.refusal).length} stopped · ${cards.size} waiting`,
+  ]);
   document.title = `${cards.size ? `(${cards.size}) ` : ""}agentkit: ${server}`;
 }
 
-let due = 0;
+let due = false;
 const events = new EventSource(`/events${location.search}`);
 events.addEventListener("message", ({ data }) => {
   for (const news of /** @type {Entry[]} */ (JSON.parse(data))) {
@@ -89,15 +122,20 @@ events.addEventListener("message", ({ data }) => {
     calls.set(e.id, e);
     changed.add(e);
   }
-  due ||= window.setTimeout(() => {
-    due = 0;
+  if (due) return;
+  due = true;
+  setTimeout(() => {
+    due = false;
     draw();
   }, 150);
 });
 events.addEventListener("error", () => fill(status, ["The proxy is not running."]));
 
-mount([el("div", "", el("h1", "", server), status)], [
-  { name: "calls", label: "Calls", node: list.node },
-  { name: "timeline", label: "Timeline", node: sessions.node },
-]);
+mount(
+  [el("div", "", el("h1", "", server), status)],
+  [
+    { name: "calls", label: "Calls", node: list.node },
+    { name: "timeline", label: "Timeline", node: sessions.node },
+  ],
+);
 document.querySelector("header")?.after(approvals);

@@ -103,11 +103,13 @@ func (p *Proxy) Stdio(ctx context.Context, spec proc.Spec, in io.Reader, out io.
 		_ = server.Stdin.Close()
 		clientGone <- err
 	}()
+	drained := make(chan struct{})
 	go func() {
+		defer close(drained)
 		serverGone <- readLines(server.Stdout, func(line []byte) { toClient.write(l.fromServer(line)) })
 	}()
 
-	asked, unread := false, true
+	asked := false
 	select {
 	case <-ctx.Done():
 		asked = true
@@ -119,7 +121,6 @@ func (p *Proxy) Stdio(ctx context.Context, spec proc.Spec, in io.Reader, out io.
 		case <-l.quiet(server.Exited()):
 		}
 	case err = <-serverGone:
-		unread = false
 	case <-server.Exited():
 	}
 	// Its last words may still be in the pipe, which a child of its own can hold open.
@@ -133,12 +134,9 @@ func (p *Proxy) Stdio(ctx context.Context, spec proc.Spec, in io.Reader, out io.
 	}
 	why, exited := "the server was stopped", ctx.Err() == nil && within(server.Exited())
 	if exited {
-		if why = "the server ended (" + server.Status() + ")"; unread {
-			read := make(chan struct{})
-			go func() { <-serverGone; close(read) }()
-			for before := -1; !within(read) && before != l.count(); {
-				before = l.count()
-			}
+		why = "the server ended (" + server.Status() + ")"
+		for before := -1; !within(drained) && before != l.count(); {
+			before = l.count()
 		}
 	}
 	orphans := l.takeAll()

@@ -103,7 +103,7 @@ func TestAFailingAPI(t *testing.T) {
 			refuse(502, "Retry-After", "0")(w, r, do)
 		}, 1, 1, ""},
 		"a write that hangs": {func(_ http.ResponseWriter, r *http.Request, _ func()) {
-			io.Copy(io.Discard, r.Body)
+			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
 		}, 1, 0, "could make two"},
 	} {
@@ -146,7 +146,9 @@ func TestEachEventNamesItsPullRequest(t *testing.T) {
 		`{"ref": "refs/heads/main", "commits": []}`:                                        false,
 	} {
 		f, path := newForge(t, "github"), filepath.Join(t.TempDir(), "event.json")
-		os.WriteFile(path, []byte(payload), 0o600)
+		if err := os.WriteFile(path, []byte(payload), 0o600); err != nil {
+			t.Fatal(err)
+		}
 		t.Setenv("GITHUB_EVENT_PATH", path)
 		t.Setenv("GITHUB_REF", "refs/heads/main")
 		_, err := Post(t.Context(), &report.Results{}, Options{})

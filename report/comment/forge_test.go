@@ -35,7 +35,7 @@ func newForge(t *testing.T, kind string) *fakeForge {
 	mux := http.NewServeMux()
 	reply := func(w http.ResponseWriter, status int, v any) {
 		w.WriteHeader(status)
-		json.NewEncoder(w).Encode(v)
+		_ = json.NewEncoder(w).Encode(v)
 	}
 	show := func(i int) any {
 		n := f.notes[i]

@@ -37,7 +37,7 @@ def entries(error: BaseException) -> list[TracebackType]:
 def origin(error: BaseException) -> BaseException:
     """Takes off the wrapping that task groups, generators and coroutines put on an exception."""
     if hasattr(error, "exceptions") and any(base.__name__ == "BaseExceptionGroup" for base in type(error).__mro__):
-        return origin(error.exceptions[0])  # type: ignore[attr-defined]
+        return origin(error.exceptions[0])
     if isinstance(error.__cause__, StopIteration) and str(error).endswith(" raised StopIteration"):
         return error.__cause__
     return error

@@ -64,7 +64,7 @@ class Caller:
         return answer
 
     def batch(self, calls: list[dict[str, Any]]) -> list[Answer]:
-        """Runs async tools at the same time. Blame is left to single calls, since exceptions cannot be told apart here."""
+        """Runs async tools at the same time. Blame is left to single calls, where it is plain whose it is."""
         if not all(inspect.iscoroutinefunction(self.tools[call["tool"]][0].function) for call in calls):
             return [self.call(call["tool"], call.get("arguments", {})) for call in calls]
         import asyncio

@@ -8,7 +8,13 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 const { FIXED, STORE, LOG } = process.env;
-let db = { notes: [], accounts: { alice: 100, bob: 50 }, inbox: ["Rent is due", "Parcel is here"], labels: [], points: 0 };
+let db = {
+  notes: [],
+  accounts: { alice: 100, bob: 50 },
+  inbox: ["Rent is due", "Parcel is here"],
+  labels: [],
+  points: 0,
+};
 if (STORE && existsSync(STORE)) db = JSON.parse(readFileSync(STORE, "utf8"));
 let served = 0;
 let queue = Promise.resolve();
@@ -23,10 +29,20 @@ const account = { type: "string", examples: ["alice", "bob"] };
 const reads = { readOnlyHint: true };
 
 const tools = {
-  list_notes: [{}, [], () => ({ notes: db.notes.map((n) => ({ ...n, tags: n.tags.join(" ") })), at: new Date(), served }), reads],
+  list_notes: [
+    {},
+    [],
+    () => ({ notes: db.notes.map((n) => ({ ...n, tags: n.tags.join(" ") })), at: new Date(), served }),
+    reads,
+  ],
   get_note: [{ id: text }, ["id"], ({ id }) => note(id), reads],
   get_balances: [{}, [], () => Object.entries(db.accounts).sort(() => Math.random() - 0.5), reads],
-  get_profile: [{}, [], () => ({ points: db.points, labels: db.labels, waiting: db.inbox.length, trace: randomUUID() }), reads],
+  get_profile: [
+    {},
+    [],
+    () => ({ points: db.points, labels: db.labels, waiting: db.inbox.length, trace: randomUUID() }),
+    reads,
+  ],
   get_fortune: [{}, [], () => ["rain", "sun", "wind", "snow", "fog"][Math.floor(Math.random() * 5)], reads],
   // fault: read_inbox wrong-hint
   read_inbox: [{}, [], () => (FIXED ? db.inbox : db.inbox.splice(0)), reads],

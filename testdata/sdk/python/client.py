@@ -10,15 +10,23 @@ from mcp.client.stdio import stdio_client
 
 
 async def sample(context, params):
-    return types.CreateMessageResult(role="assistant", model="m", content=types.TextContent(type="text", text="sampled"))
+    return types.CreateMessageResult(
+        role="assistant", model="m", content=types.TextContent(type="text", text="sampled")
+    )
 
 
 async def elicit(context, params):
-    return types.ElicitResult(action="accept", content={}) if "yes" in params.message else types.ElicitResult(action="decline")
+    return (
+        types.ElicitResult(action="accept", content={})
+        if "yes" in params.message
+        else types.ElicitResult(action="decline")
+    )
 
 
 async def main(command, *args):
-    server = command if command.startswith("http") else stdio_client(StdioServerParameters(command=command, args=list(args)))
+    server = (
+        command if command.startswith("http") else stdio_client(StdioServerParameters(command=command, args=list(args)))
+    )
     async with Client(server, sampling_callback=sample, elicitation_callback=elicit) as client:
         for name, sent in json.loads(os.environ["CALLS"]):
             print((await client.call_tool(name, sent)).model_dump_json())

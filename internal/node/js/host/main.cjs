@@ -55,8 +55,7 @@ const methods = {
     running = undefined;
     return answer;
   },
-  batch: (params, id) =>
-    Promise.all(params.calls.map((/** @type {unknown} */ call) => methods.call(call, id))),
+  batch: (params, id) => Promise.all(params.calls.map((/** @type {unknown} */ call) => methods.call(call, id))),
   idle: activity.idle,
   debug() {
     throw new Error("--debug is for Python tools; for a Node tool, the finding has the file and line");
