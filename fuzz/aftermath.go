@@ -8,9 +8,9 @@ import (
 
 	"github.com/agentkit/agentkit/internal/crash"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/internal/state"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -22,7 +22,7 @@ const (
 )
 
 // keep sets a trial aside for the lab, if it may show something that the others do not.
-func (tl *tally) keep(t trial, o replay.Outcome) {
+func (tl *tally) keep(t trial, o judge.Outcome) {
 	switch {
 	case t.tier == massive || len(t.step.Arguments) > bulky:
 	case o.Status == tool.OK && (t.systematic || t.tier < odd || len(tl.accepted) < maxAccepted/2):
@@ -87,7 +87,7 @@ func (b *lab) tryAccepted(ctx context.Context, accepted []trial, carriers []carr
 		if _, _, garbled := state.Garbled(healthy, sc.Result(true), string(probe[0].Arguments)); garbled {
 			b.note(lead{
 				subject: b.of, check: report.CorruptedValue, cause: "garbage", what: "it succeeds", probe: probe,
-				Study: replay.Study{Expect: replay.NoGarbage, Reads: reads}, fix: "Serialise objects as JSON, and refuse those where text is expected.",
+				Study: judge.Study{Expect: judge.NoGarbage, Reads: reads}, fix: "Serialise objects as JSON, and refuse those where text is expected.",
 			})
 		}
 		if c != nil && sc.After.Count(marker) == 0 && sc.Claims(c.written, probe, c.writing, marker) {
@@ -160,10 +160,10 @@ func (b *lab) ownDoing(args any, read tool.Call, victim state.View) bool {
 	return s.verb == destroys || s.guard.TakesPaths() || len(d) == 0 || len(s.violations(args)) == 0 && slices.ContainsFunc(d, chosen)
 }
 
-func (b *lab) notePoison(probe []replay.Step, reads []tool.Call, victim string) {
+func (b *lab) notePoison(probe []judge.Step, reads []tool.Call, victim string) {
 	l := lead{
 		subject: b.of, check: report.PoisonedState, cause: "valid input", what: "it accepts a call", probe: probe,
-		Study: replay.Study{Expect: replay.ReadsWork, Reads: reads},
+		Study: judge.Study{Expect: judge.ReadsWork, Reads: reads},
 		fix:   "Refuse or complete such a value before storing it, or make " + victim + " cope with it.",
 	}
 	if len(probe) > 1 {
@@ -195,7 +195,7 @@ func (b *lab) tryRefusals(ctx context.Context, refused []trial, carriers []carri
 			if len(sc.Unasked(b.of.Name, true)) > 0 && (len(sc.Last().Faults) == 0 || len(t.violations(args)) == 0) {
 				b.note(lead{
 					subject: b.of, check: report.ErrorChangedState, what: "it reports an error", probe: probe,
-					Study: replay.Study{Expect: replay.NoChange, Reads: reads},
+					Study: judge.Study{Expect: judge.NoChange, Reads: reads},
 				})
 			}
 			break

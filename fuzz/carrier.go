@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/internal/state"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -22,8 +22,8 @@ type carrier struct {
 	path    jsonval.Path
 	reads   []tool.Call // the observers that show it; none if only a file does
 	stored  bool        // a file has it
-	written replay.Scene
-	writing []replay.Step
+	written judge.Scene
+	writing []judge.Step
 }
 
 // marker returns a word that no call has had. All have one length, so none holds another.
@@ -92,7 +92,7 @@ func (s *subject) texts(args any) (paths []jsonval.Path) {
 func (b *lab) aim(reads []tool.Call, args any) []tool.Call {
 	aimed := slices.Clone(reads)
 	for _, read := range reads {
-		s, asked := b.surveyed[read.Tool], arguments(replay.Step{Call: read})
+		s, asked := b.surveyed[read.Tool], arguments(judge.Step{Call: read})
 		jsonval.Walk(asked, 1, func(at jsonval.Path, was any) {
 			best, wanted := 0, stems(at.Name())
 			jsonval.Walk(args, 1, func(path jsonval.Path, v any) {
@@ -173,11 +173,11 @@ func (c carrier) rank() int {
 // put returns fresh arguments with a marker in the carrier.
 func (b *lab) put(c carrier, marker string) any { return b.of.mark(b.fresh(c.base), c.path, marker) }
 
-func (b *lab) noteLost(cause, what string, probe, twin []replay.Step, reads []tool.Call, markers ...string) {
+func (b *lab) noteLost(cause, what string, probe, twin []judge.Step, reads []tool.Call, markers ...string) {
 	if twin != nil {
 		b.note(lead{
 			subject: b.of, check: report.LostWrite, cause: cause, what: what, probe: probe,
-			Study: replay.Study{Expect: replay.ValuesKept, Twin: twin, Reads: reads, Values: markers},
+			Study: judge.Study{Expect: judge.ValuesKept, Twin: twin, Reads: reads, Values: markers},
 		})
 	}
 }
@@ -203,8 +203,8 @@ func (b *lab) tryIgnored(ctx context.Context, c carrier, marker string, reads []
 			return
 		}
 		t, safe := s.trial(s.mark(full, s.texts(full)[i], marker), edge)
-		if t.step.Gave = step.Gave; safe && t.args != nil && b.scene(ctx, nil, 0, []replay.Step{t.step}, reads).After.Reads().Count(marker) > 0 {
-			b.noteLost(c.path.Field(), "it reports success", c.writing, []replay.Step{t.step}, reads, marker)
+		if t.step.Gave = step.Gave; safe && t.args != nil && b.scene(ctx, nil, 0, []judge.Step{t.step}, reads).After.Reads().Count(marker) > 0 {
+			b.noteLost(c.path.Field(), "it reports success", c.writing, []judge.Step{t.step}, reads, marker)
 		}
 		return
 	}

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/internal/schema"
-	"github.com/agentkit/agentkit/replay"
 )
 
 const (
@@ -30,7 +30,7 @@ type trial struct {
 	follows    bool // it only looks at what another tool has done
 	retried    bool
 	hasty      bool // it has been waited for in full once
-	step       replay.Step
+	step       judge.Step
 	slip       *slip // if it is a near miss
 	garbled    bool  // its answer has garbage in it
 }

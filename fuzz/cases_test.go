@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -107,7 +107,7 @@ func TestShrinkFindsTheBoundary(t *testing.T) {
 	s := seededSubject(nested)
 	start, _ := jsonval.Decode([]byte(`{"order": [{"unit_count": 3, "gift": true}, {"unit_count": 2}], "note": "` + s.filler + `"}`))
 	sh := shrinker{subject: s, args: start, tried: map[uint64]bool{}}
-	sh.fails = func(step replay.Step) bool {
+	sh.fails = func(step judge.Step) bool {
 		note, _ := jsonval.Get(arguments(step), jsonval.Path{"note"})
 		text, _ := note.(string)
 		return len(text) > 1000

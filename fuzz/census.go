@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/internal/state"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -29,7 +29,7 @@ type sight struct {
 	shuffled  []string    // those whose order does
 	samples   []byte
 	resets    bool // a new instance starts from the same state as the first did
-	rewinds   bool // see [replay.Stage]
+	rewinds   bool // see [judge.Stage]
 }
 
 func (r *run) hasWriters() bool {
@@ -74,7 +74,7 @@ type census struct {
 
 // takeCensus fills in the run's sight. started is the scratch folder before the survey.
 // spare, if not nil, is an instance that no call has reached.
-func (l *lane) takeCensus(ctx context.Context, started state.State, spare *replay.Instance) {
+func (l *lane) takeCensus(ctx context.Context, started state.State, spare *judge.Instance) {
 	c := &census{lab: l.newLab(nil)}
 	defer c.finish(ctx)
 	c.reads, c.setup = l.candidateObservers(), l.world
@@ -132,7 +132,7 @@ func (c *census) watch(ctx context.Context) {
 func (c *census) differs(other state.State) bool { return len(state.Changed(c.idle, other, "")) > 0 }
 
 // tryResets sees whether a restart undoes the survey's writes, and whether putting the files back does.
-func (c *census) tryResets(ctx context.Context, spare *replay.Instance) {
+func (c *census) tryResets(ctx context.Context, spare *judge.Instance) {
 	surveyed := c.idle[0].Reads()
 	if c.giveBack(); !c.Isolated {
 		c.close()
@@ -170,7 +170,7 @@ func ownFilesChanged(was, is state.State) bool {
 // themselves, out of the observers. If the change happens only once, each needs a fresh start.
 func (c *census) findMutators(ctx context.Context) {
 	b := c.lab
-	b.setup = slices.DeleteFunc(slices.Clone(b.setup), func(step replay.Step) bool { return b.subject(step.Tool).verb == reads })
+	b.setup = slices.DeleteFunc(slices.Clone(b.setup), func(step judge.Step) bool { return b.subject(step.Tool).verb == reads })
 	suspects := b.reads
 	b.reads = slices.DeleteFunc(slices.Clone(b.reads), func(read tool.Call) bool {
 		if !b.stage.Live() {
@@ -187,20 +187,20 @@ func (c *census) findMutators(ctx context.Context) {
 		if c.once && b.resets && b.stage.Starts < maxLabStarts {
 			b.spoil()
 		}
-		if b.changesState(ctx, b.subject(read.Tool), replay.Step{Call: read}, others) {
+		if b.changesState(ctx, b.subject(read.Tool), judge.Step{Call: read}, others) {
 			b.reads, c.once = others, false
 		}
 	}
 }
 
 // changesState reports whether a call does, which is a lead if its tool says that it does not.
-func (b *lab) changesState(ctx context.Context, s *subject, step replay.Step, reads []tool.Call) bool {
-	probe := []replay.Step{step}
+func (b *lab) changesState(ctx context.Context, s *subject, step judge.Step, reads []tool.Call) bool {
+	probe := []judge.Step{step}
 	changed := len(b.scene(ctx, nil, 3, probe, reads).Unasked(s.Name, false)) > 0
 	if changed && s.declared && b.resets && !b.foreign[s.Name] {
 		b.note(lead{
 			subject: s, check: report.WrongHint, cause: "read-only", what: "it is declared read-only",
-			Study: replay.Study{Expect: replay.NoChange, Reads: reads}, probe: probe,
+			Study: judge.Study{Expect: judge.NoChange, Reads: reads}, probe: probe,
 		})
 	}
 	return changed

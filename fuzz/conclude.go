@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
@@ -89,8 +90,8 @@ func (t *tally) add(other *tally) {
 // confirm isolates and shrinks a suspect, and finds out whether the SDK is to blame.
 func (r *run) confirm(ctx context.Context, sus *suspect) error {
 	if sus.Tool == "" { // noise at start-up
-		take, err := r.rig.Play(ctx, nil, sus.Verdict, replay.Haste{})
-		sus.steps, sus.cleared = []replay.Step{}, !take.Shown
+		take, err := r.rig.Play(ctx, nil, sus.Verdict, judge.Haste{})
+		sus.steps, sus.cleared = []judge.Step{}, !take.Shown
 		return err
 	}
 	defer sus.release() //nolint:errcheck // only still open on the way out with another error
@@ -117,7 +118,7 @@ func (r *run) confirm(ctx context.Context, sus *suspect) error {
 		return nil
 	}
 	// A message can be too large for the SDK, whichever tool it is for.
-	in, err := r.rig.Open(ctx, replay.Verdict{})
+	in, err := r.rig.Open(ctx, judge.Verdict{})
 	if err != nil {
 		return err
 	}
@@ -163,7 +164,7 @@ func (r *run) report(sus *suspect) {
 		return
 	}
 	if sus.steps == nil {
-		f.Calls = []replay.Step{{Call: sus.step.Call}}
+		f.Calls = []judge.Step{{Call: sus.step.Call}}
 	}
 	for i, step := range f.Calls {
 		s, args := r.subject(step.Tool), arguments(step)
@@ -202,11 +203,11 @@ func (r *run) add(f *replay.Failure, note string, origin *report.Origin) {
 }
 
 // usedGifts keeps only those given values that a later call uses.
-func usedGifts(steps []replay.Step) []replay.Step {
+func usedGifts(steps []judge.Step) []judge.Step {
 	steps = slices.Clone(steps)
 	for i := range steps {
-		steps[i].Gave = slices.DeleteFunc(slices.Clone(steps[i].Gave), func(g replay.Given) bool {
-			return !slices.ContainsFunc(steps[i+1:], func(later replay.Step) bool { return bytes.Contains(later.Arguments, g.Value) })
+		steps[i].Gave = slices.DeleteFunc(slices.Clone(steps[i].Gave), func(g judge.Given) bool {
+			return !slices.ContainsFunc(steps[i+1:], func(later judge.Step) bool { return bytes.Contains(later.Arguments, g.Value) })
 		})
 	}
 	return steps

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/internal/judge"
 )
 
 // A difference is one way in which arguments depart from the seed.
@@ -108,12 +108,12 @@ func (d difference) String() string {
 
 // when says what sets failing arguments apart from ones that work. A value that an
 // earlier call gave is no part of that.
-func (s *subject) when(args any, earlier []replay.Step) string {
+func (s *subject) when(args any, earlier []judge.Step) string {
 	var parts []string
 	violations := s.violations(args)
 	for _, d := range differences(nil, s.seed, args) {
-		given := func(g replay.Given) bool { v, _ := jsonval.Decode(g.Value); return jsonval.Equal(v, d.is) }
-		if slices.ContainsFunc(earlier, func(step replay.Step) bool { return slices.ContainsFunc(step.Gave, given) }) {
+		given := func(g judge.Given) bool { v, _ := jsonval.Decode(g.Value); return jsonval.Equal(v, d.is) }
+		if slices.ContainsFunc(earlier, func(step judge.Step) bool { return slices.ContainsFunc(step.Gave, given) }) {
 			continue
 		}
 		// Shrinking drops whatever it can, so a missing field is news only if it is

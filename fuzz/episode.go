@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/state"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -36,7 +36,7 @@ func (r *run) episodes(ctx context.Context, survey *lane) ([]*lane, error) {
 			if survey.open(ctx) {
 				before = state.Files(survey.in.Scratch())
 			}
-			survey.stream(ctx, survey.casesFor(s), func(replay.Outcome) {})
+			survey.stream(ctx, survey.casesFor(s), func(judge.Outcome) {})
 			wrote[s] = survey.in != nil && ownFilesChanged(before, state.Files(survey.in.Scratch()))
 		}
 		// Only now, since a late exit has to be laid at the door of a case.
@@ -73,8 +73,8 @@ func (r *run) observes(name string) bool {
 }
 
 // worldFor leaves out a tool's own changes, which may not be possible twice.
-func (r *run) worldFor(s *subject) []replay.Step {
-	return slices.DeleteFunc(slices.Clone(r.world), func(step replay.Step) bool { return step.Tool == s.Name && s.verb == changes })
+func (r *run) worldFor(s *subject) []judge.Step {
+	return slices.DeleteFunc(slices.Clone(r.world), func(step judge.Step) bool { return step.Tool == s.Name && s.verb == changes })
 }
 
 // casesFor returns the tool's cases. One that cannot work here gets only a few:
@@ -117,7 +117,7 @@ type writer struct {
 	serial int
 }
 
-func (w *writer) call(ctx context.Context, t trial) replay.Outcome {
+func (w *writer) call(ctx context.Context, t trial) judge.Outcome {
 	if w.used && w.renew != nil {
 		w.renew(ctx)
 	}
@@ -158,7 +158,7 @@ func (w *writer) prepare(ctx context.Context) {
 		if _, w.used = w.seek(ctx, s); !w.used && s.works {
 			// Something later in the survey has closed the door. Go back to before it.
 			w.close()
-			w.setup = w.world[:max(0, slices.IndexFunc(w.world, func(step replay.Step) bool { return step.Tool == s.Name }))]
+			w.setup = w.world[:max(0, slices.IndexFunc(w.world, func(step judge.Step) bool { return step.Tool == s.Name }))]
 			_, w.used = w.seek(ctx, s)
 		}
 		if w.keys = s.keys(); !w.used {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/glob"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/lint"
 	"github.com/agentkit/agentkit/internal/nearest"
 	"github.com/agentkit/agentkit/replay"
@@ -78,14 +79,14 @@ type Report struct {
 type run struct {
 	Options
 	Report
-	rig        *replay.Rig
+	rig        *judge.Rig
 	rechecking bool            // the calls come from a recording
 	subjects   []*subject      // those that may be called
 	foreign    map[string]bool // tools that another shard tests
 
 	// The survey fills these in, and nothing changes them afterwards.
 	pool     pool
-	world    []replay.Step       // calls that give a fresh instance its state
+	world    []judge.Step        // calls that give a fresh instance its state
 	surveyed map[string]*subject // copies that any episode may read
 	writes   int                 // that succeeded
 	rooted   bool                // relative paths resolve in the scratch folder
@@ -99,7 +100,7 @@ type run struct {
 
 // Run fuzzes the rig's target. It takes over the rig's Admit. An error means that
 // it could not do its job; what it had found by then is in the report.
-func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
+func Run(ctx context.Context, rig *judge.Rig, opts Options) (*Report, error) {
 	r := newRun(rig, opts)
 	first := r.newLane(nil)
 	defer first.close()
@@ -117,10 +118,10 @@ func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
 	}
 
 	// The census needs a second instance, which can start while the survey runs.
-	var spare *replay.Instance
+	var spare *judge.Instance
 	var warming sync.WaitGroup
 	if r.Isolated && r.Jobs > 1 && r.hasWriters() {
-		warming.Go(func() { spare, _ = rig.Open(ctx, replay.Verdict{}) }) // the census meets any error again
+		warming.Go(func() { spare, _ = rig.Open(ctx, judge.Verdict{}) }) // the census meets any error again
 	}
 	first.survey(ctx)
 	warming.Wait()
@@ -135,7 +136,7 @@ func Run(ctx context.Context, rig *replay.Rig, opts Options) (*Report, error) {
 	return &r.Report, cmp.Or(ctx.Err(), err)
 }
 
-func newRun(rig *replay.Rig, opts Options) *run {
+func newRun(rig *judge.Rig, opts Options) *run {
 	r := &run{Options: opts, rig: rig, caps: map[string]int{}, used: map[string]int{}, surveyed: map[string]*subject{}, foreign: map[string]bool{}}
 	r.Failures = map[string]*replay.Failure{}
 	if r.Limits == nil {
@@ -274,12 +275,12 @@ func (r *run) regress(ctx context.Context) error {
 		if r.foreign[f.Tool] || f.Tool == "" && !r.Shard.Has(0) {
 			continue
 		}
-		if i := slices.IndexFunc(f.Steps(), func(step replay.Step) bool { return r.subject(step.Tool) == nil }); i >= 0 {
+		if i := slices.IndexFunc(f.Steps(), func(step judge.Step) bool { return r.subject(step.Tool) == nil }); i >= 0 {
 			r.Advice = append(r.Advice, fmt.Sprintf("the regression %s was not replayed: it calls %s, which is skipped or gone",
 				f.FileName(), f.Steps()[i].Tool))
 			continue
 		}
-		state, take, err := r.rig.Again(ctx, f, func(tools []tool.Tool) error { return r.Vet(f, tools) })
+		state, take, err := f.Again(ctx, r.rig, func(tools []tool.Tool) error { return r.Vet(f, tools) })
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -314,9 +315,9 @@ func (r *run) subject(name string) *subject {
 
 // Plan passes on the calls that [Run] would begin with, and makes none. It assumes
 // that the first guess for each tool succeeds.
-func Plan(ctx context.Context, rig *replay.Rig, opts Options, each func(tool.Call)) (*Report, error) {
+func Plan(ctx context.Context, rig *judge.Rig, opts Options, each func(tool.Call)) (*Report, error) {
 	r := newRun(rig, opts)
-	in, err := rig.Open(ctx, replay.Verdict{})
+	in, err := rig.Open(ctx, judge.Verdict{})
 	if err != nil {
 		return &r.Report, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/host"
 	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
@@ -63,7 +64,7 @@ func (o Options) Test(t TB, functions ...tool.Function) {
 		return
 	}
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	rig := &replay.Rig{Name: t.Name(), Target: testBinary{pattern, key}}
+	rig := &judge.Rig{Name: t.Name(), Target: testBinary{pattern, key}}
 	found, err := o.testRun(t.Context(), rig)
 	if err != nil {
 		t.Errorf("agentkit: %v", err)
@@ -92,13 +93,13 @@ func (o Options) Test(t TB, functions ...tool.Function) {
 	}
 }
 
-func (o Options) testRun(ctx context.Context, rig *replay.Rig) (*Report, error) {
+func (o Options) testRun(ctx context.Context, rig *judge.Rig) (*Report, error) {
 	if path := os.Getenv(replayVar); path != "" {
 		f, err := replay.Read(path)
 		if err != nil {
 			return &Report{}, err
 		}
-		state, take, err := rig.Again(ctx, f, func(tools []tool.Tool) error { return o.Vet(f, tools) })
+		state, take, err := f.Again(ctx, rig, func(tools []tool.Tool) error { return o.Vet(f, tools) })
 		found := &Report{}
 		if f.Verdict = take.Fault; err == nil && state != replay.Fixed {
 			found.Findings = append(found.Findings, f.Finding())

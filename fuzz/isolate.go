@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -19,10 +19,10 @@ const maxPlays = 40
 func (r *run) isolate(ctx context.Context, sus *suspect) error {
 	sus.isolated = true
 	s := search{run: r, sus: sus}
-	alone := []replay.Step{sus.step}
+	alone := []judge.Step{sus.step}
 	prepared := slices.Concat(sus.setup, alone)
 	plans := []struct {
-		steps []replay.Step
+		steps []judge.Step
 		try   bool
 		flaky bool // the same was tried before
 	}{
@@ -51,7 +51,7 @@ func (r *run) isolate(ctx context.Context, sus *suspect) error {
 			break
 		}
 	}
-	sus.heldBack = errors.Is(s.err, replay.ErrHeldBack)
+	sus.heldBack = errors.Is(s.err, judge.ErrHeldBack)
 	return s.err
 }
 
@@ -64,11 +64,11 @@ type search struct {
 	err    error
 }
 
-func (s *search) shows(ctx context.Context, steps []replay.Step, want replay.Verdict) bool {
+func (s *search) shows(ctx context.Context, steps []judge.Step, want judge.Verdict) bool {
 	if s.plays++; s.plays > maxPlays || s.err != nil || len(steps) == 0 {
 		return false
 	}
-	haste := replay.Haste{Prompt: s.prompt}
+	haste := judge.Haste{Prompt: s.prompt}
 	if want.Check == report.Hang {
 		haste.Limit = s.sus.patience
 	}
@@ -77,12 +77,12 @@ func (s *search) shows(ctx context.Context, steps []replay.Step, want replay.Ver
 	if s.err = s.sus.release(); s.err != nil {
 		return false
 	}
-	var take replay.Take
+	var take judge.Take
 	if s.sus.live, s.err = s.lend(ctx, want); s.err != nil {
 		return false
 	}
 	take, s.err = s.sus.live.Play(ctx, steps, want, haste)
-	if !take.Shown || slices.ContainsFunc(take.Outcomes, replay.Outcome.Lost) {
+	if !take.Shown || slices.ContainsFunc(take.Outcomes, judge.Outcome.Lost) {
 		s.err = cmp.Or(s.err, s.sus.release())
 	}
 	if s.err != nil {
@@ -109,7 +109,7 @@ func (s *search) shorten(ctx context.Context, fromHistory bool) {
 	if steps := s.sus.steps; fromHistory && len(steps) > 1 {
 		// The usual suspects first: the last calls, without and with the setup.
 		last := steps[len(steps)-1:]
-		for _, guess := range [][]replay.Step{last, steps[len(steps)-2:], slices.Concat(s.sus.setup, last), slices.Concat(s.sus.setup, steps[len(steps)-2:])} {
+		for _, guess := range [][]judge.Step{last, steps[len(steps)-2:], slices.Concat(s.sus.setup, last), slices.Concat(s.sus.setup, steps[len(steps)-2:])} {
 			if len(guess) < len(steps) && s.shows(ctx, guess, want) {
 				break
 			}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/state"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -21,8 +21,8 @@ const maxLabStarts = 10
 type lab struct {
 	*lane
 	of     *subject // nil in the census
-	stage  *replay.Stage
-	setup  []replay.Step
+	stage  *judge.Stage
+	setup  []judge.Step
 	reads  []tool.Call
 	usesUp bool // a call that succeeds leaves nothing for the next to work on
 
@@ -36,7 +36,7 @@ type lab struct {
 func (l *lane) newLab(s *subject) *lab {
 	b := &lab{
 		lane: l, of: s, setup: l.setup, serial: 5000,
-		stage: &replay.Stage{Rig: l.rig, Rewinds: l.rewinds, Samples: l.samples},
+		stage: &judge.Stage{Rig: l.rig, Rewinds: l.rewinds, Samples: l.samples},
 	}
 	if s != nil {
 		b.stage.Samples = slices.Concat(l.samples, jsonval.Encode(s.seed))
@@ -60,7 +60,7 @@ func (b *lab) giveBack() {
 }
 
 func (b *lab) fail(err error) {
-	if !errors.Is(err, replay.ErrHeldBack) {
+	if !errors.Is(err, judge.ErrHeldBack) {
 		b.err = cmp.Or(b.err, err)
 	}
 }
@@ -74,8 +74,8 @@ func (b *lab) look(ctx context.Context, reads []tool.Call) state.State {
 }
 
 // scene plays lead-in steps, and then performs steps. It is empty if that was not possible.
-func (b *lab) scene(ctx context.Context, first []replay.Step, looks int, steps []replay.Step, reads []tool.Call) replay.Scene {
-	none := replay.Scene{Before: make([]state.State, max(looks, 1))}
+func (b *lab) scene(ctx context.Context, first []judge.Step, looks int, steps []judge.Step, reads []tool.Call) judge.Scene {
+	none := judge.Scene{Before: make([]state.State, max(looks, 1))}
 	switch needsReset := b.spoilt || !b.stage.Live(); {
 	case b.err != nil, steps == nil, needsReset && b.stage.Starts >= maxLabStarts:
 		return none
@@ -83,7 +83,7 @@ func (b *lab) scene(ctx context.Context, first []replay.Step, looks int, steps [
 		b.spoilt, b.borrowed = false, false
 		b.fail(b.stage.Reset(ctx, b.setup))
 	case b.usesUp:
-		first = slices.Concat(slices.DeleteFunc(slices.Clone(b.setup), func(step replay.Step) bool { return b.surveyed[step.Tool].verb == changes }), first)
+		first = slices.Concat(slices.DeleteFunc(slices.Clone(b.setup), func(step judge.Step) bool { return b.surveyed[step.Tool].verb == changes }), first)
 	}
 	_, err := b.stage.Play(ctx, first)
 	b.fail(err)
@@ -95,8 +95,8 @@ func (b *lab) scene(ctx context.Context, first []replay.Step, looks int, steps [
 }
 
 // steps makes calls to the lab's tool, or nil if one is not safe.
-func (b *lab) steps(all ...any) []replay.Step {
-	var steps []replay.Step
+func (b *lab) steps(all ...any) []judge.Step {
+	var steps []judge.Step
 	for _, args := range all {
 		t, safe := b.of.trial(args, edge)
 		if !safe || args == nil {
@@ -110,8 +110,8 @@ func (b *lab) steps(all ...any) []replay.Step {
 
 // gifts are those of a tool's call in the world. A call that has them too makes
 // later calls work on the record that it creates.
-func (r *run) gifts(name string) []replay.Given {
-	if i := slices.IndexFunc(r.world, func(step replay.Step) bool { return step.Tool == name }); i >= 0 {
+func (r *run) gifts(name string) []judge.Given {
+	if i := slices.IndexFunc(r.world, func(step judge.Step) bool { return step.Tool == name }); i >= 0 {
 		return r.world[i].Gave
 	}
 	return nil

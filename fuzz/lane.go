@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/state"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -28,11 +28,11 @@ const (
 // lost, and notes what looks wrong.
 type lane struct {
 	*run
-	setup        []replay.Step // played on each new instance
-	in           *replay.Instance
-	history      []replay.Step // the calls since the setup
-	blank, ready func() bool   // rewind the instance to before and to after the setup, if the target allows
-	prepared     state.State   // the files after the first setup
+	setup        []judge.Step // played on each new instance
+	in           *judge.Instance
+	history      []judge.Step // the calls since the setup
+	blank, ready func() bool  // rewind the instance to before and to after the setup, if the target allows
+	prepared     state.State  // the files after the first setup
 	err          error
 	episode      int // the same number in every shard; 0 is the survey
 
@@ -64,7 +64,7 @@ type refusal struct {
 	text string
 }
 
-func (r *run) newLane(setup []replay.Step) *lane {
+func (r *run) newLane(setup []judge.Step) *lane {
 	return &lane{run: r, setup: setup, tallies: map[string]*tally{}}
 }
 
@@ -80,19 +80,19 @@ func (l *lane) open(ctx context.Context) bool {
 	if l.err = cmp.Or(l.err, ctx.Err()); l.err != nil || l.in != nil {
 		return l.err == nil
 	}
-	if l.in, l.err = l.rig.Open(ctx, replay.Verdict{}); l.err != nil {
+	if l.in, l.err = l.rig.Open(ctx, judge.Verdict{}); l.err != nil {
 		return false
 	}
 	if l.history = nil; l.rewinds {
 		l.blank = l.in.Checkpoint()
 	}
-	for _, v := range l.in.After(ctx, replay.Step{}, 0).Faults {
+	for _, v := range l.in.After(ctx, judge.Step{}, 0).Faults {
 		if v.Check == report.StdoutNoise {
 			l.suspect(&suspect{Verdict: v})
 		}
 	}
 	// If the setup costs the instance, the next call finds out.
-	_, _ = l.in.Play(ctx, l.setup, replay.Verdict{}, replay.Haste{})
+	_, _ = l.in.Play(ctx, l.setup, judge.Verdict{}, judge.Haste{})
 	if l.rewinds {
 		l.ready = l.in.Checkpoint()
 	}
@@ -152,19 +152,19 @@ func (l *lane) patience(name string) time.Duration {
 }
 
 // try makes one call and waits for it.
-func (l *lane) try(ctx context.Context, t trial) (last replay.Outcome, sent bool) {
-	l.stream(ctx, slices.Values([]trial{t}), func(o replay.Outcome) { last, sent = o, true })
+func (l *lane) try(ctx context.Context, t trial) (last judge.Outcome, sent bool) {
+	l.stream(ctx, slices.Values([]trial{t}), func(o judge.Outcome) { last, sent = o, true })
 	return last, sent
 }
 
 // stream makes calls to one tool, pipelined if it only reads.
-func (l *lane) stream(ctx context.Context, trials iter.Seq[trial], each func(replay.Outcome)) {
+func (l *lane) stream(ctx context.Context, trials iter.Seq[trial], each func(judge.Outcome)) {
 	next, stop := iter.Pull(trials)
 	defer stop()
 	var (
 		again   []trial // went down with another call, and get one more go
 		flight  []trial
-		pending []replay.Pending
+		pending []judge.Pending
 	)
 	for {
 		// Topping up in bursts lets many calls share a write.
@@ -259,7 +259,7 @@ func (l *lane) width(t trial) int {
 	return 1
 }
 
-func (l *lane) count(t trial, o replay.Outcome) {
+func (l *lane) count(t trial, o judge.Outcome) {
 	if t.follows {
 		return
 	}
@@ -283,9 +283,9 @@ func (l *lane) count(t trial, o replay.Outcome) {
 }
 
 // examine notes the faults of a call that left its instance alive.
-func (l *lane) examine(t trial, o replay.Outcome) {
+func (l *lane) examine(t trial, o judge.Outcome) {
 	if o.Doubt != "" {
-		l.suspect(l.newSuspect(t, replay.Verdict{Tool: t.Name, Cause: o.Doubt}, o))
+		l.suspect(l.newSuspect(t, judge.Verdict{Tool: t.Name, Cause: o.Doubt}, o))
 	}
 	for _, v := range o.Faults {
 		// Much may come back for much asked, or from what the fuzzer itself has stored.
@@ -297,7 +297,7 @@ func (l *lane) examine(t trial, o replay.Outcome) {
 
 // lose deals with an instance that was lost during t, the only call in flight. It
 // reports whether t was to blame.
-func (l *lane) lose(ctx context.Context, t trial, o replay.Outcome) bool {
+func (l *lane) lose(ctx context.Context, t trial, o judge.Outcome) bool {
 	l.close()
 	sus := l.newSuspect(t, o.Faults[0], o)
 	if l.mystery != nil && l.mystery.Check == sus.Check {
@@ -313,9 +313,9 @@ func (l *lane) lose(ctx context.Context, t trial, o replay.Outcome) bool {
 
 // investigate finds the call that cost an instance, which may be an earlier one. It
 // cannot wait for the end of the run: the next instance would go the same way.
-func (l *lane) investigate(ctx context.Context, s *subject, sus *suspect) (culprit replay.Step) {
+func (l *lane) investigate(ctx context.Context, s *subject, sus *suspect) (culprit judge.Step) {
 	sus.Tool, sus.patience = "", l.patience(s.Name)
-	if err := errors.Join(l.isolate(ctx, sus), sus.release()); err != nil && !errors.Is(err, replay.ErrHeldBack) {
+	if err := errors.Join(l.isolate(ctx, sus), sus.release()); err != nil && !errors.Is(err, judge.ErrHeldBack) {
 		l.err = fmt.Errorf("after a restart: %w", err)
 		return culprit
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
@@ -20,13 +21,13 @@ const (
 
 // A lead is a fault in the state that screening has seen.
 type lead struct {
-	replay.Study
+	judge.Study
 	subject      *subject
 	check        report.Check
 	cause        string
-	what         string        // the call's part in it, which opens the message
-	fix          string        // if there is more to say than the check does
-	first, probe []replay.Step // first follows the lab's setup
+	what         string       // the call's part in it, which opens the message
+	fix          string       // if there is more to say than the check does
+	first, probe []judge.Step // first follows the lab's setup
 }
 
 // A proven is a lead that has been confirmed and shrunk.
@@ -83,13 +84,13 @@ func (b *lab) finish(ctx context.Context) {
 
 func (b *lab) id(l lead) string { return report.ID(b.rig.Name, l.subject.Name, l.check, l.cause) }
 
-func (b *lab) prove(ctx context.Context, l lead, c cut, hasty bool) *replay.Proof {
+func (b *lab) prove(ctx context.Context, l lead, c cut, hasty bool) *judge.Proof {
 	f, tries := c.failure(l), 1
 	if l.probe[len(l.probe)-1].Parallel {
 		tries = raceTries
 	}
-	b.stage.Samples = replay.Sent(f.Steps())
-	proof, err := b.stage.Examine(ctx, f, tries, hasty)
+	b.stage.Samples = judge.Sent(f.Steps())
+	proof, err := b.stage.Examine(ctx, f.Check, f.Calls, f.Study, tries, hasty)
 	b.fail(err)
 	return proof
 }
@@ -115,22 +116,22 @@ func (b *lab) shrinkLead(ctx context.Context, l lead) []cut {
 
 // A cut is the part of a lead that shrinking changes.
 type cut struct {
-	setup, probe []replay.Step
+	setup, probe []judge.Step
 	reads        []tool.Call
 }
 
 func (c cut) failure(l lead) *replay.Failure {
 	study := l.Study
 	study.Setup, study.Reads = len(c.setup), c.reads
-	return &replay.Failure{Verdict: replay.Verdict{Tool: l.subject.Name, Check: l.check, Cause: l.cause}, Calls: slices.Concat(c.setup, c.probe), Study: &study}
+	return &replay.Failure{Verdict: judge.Verdict{Tool: l.subject.Name, Check: l.check, Cause: l.cause}, Calls: slices.Concat(c.setup, c.probe), Study: &study}
 }
 
 // cutDown drops the reads and the calls that the fault does not need, and then what
 // it does not need of each call.
 func (b *lab) cutDown(c cut, l lead, view string, shows func(cut) bool) cut {
-	writes := slices.DeleteFunc(slices.Clone(c.setup), func(step replay.Step) bool { return b.subject(step.Tool).verb == reads })
+	writes := slices.DeleteFunc(slices.Clone(c.setup), func(step judge.Step) bool { return b.subject(step.Tool).verb == reads })
 	reads := slices.DeleteFunc(slices.Clone(c.reads), func(read tool.Call) bool { return read.Tool != view })
-	try := func(setup []replay.Step) bool {
+	try := func(setup []judge.Step) bool {
 		smaller := cut{setup, c.probe, reads}
 		if len(setup)+len(reads) < len(c.setup)+len(c.reads) && shows(smaller) {
 			c = smaller
@@ -160,7 +161,7 @@ func (b *lab) cutDown(c cut, l lead, view string, shows func(cut) bool) cut {
 			continue
 		}
 		s := b.known(calls[i].Tool)
-		sh := shrinker{s, arguments(calls[i]), func(step replay.Step) bool {
+		sh := shrinker{s, arguments(calls[i]), func(step judge.Step) bool {
 			edited := slices.Clone(calls)
 			edited[i].Arguments = step.Arguments
 			smaller := cut{edited[:len(c.setup)], edited[len(c.setup):], c.reads}
@@ -185,7 +186,7 @@ func (b *lab) known(name string) *subject {
 	return &s
 }
 
-func (b *lab) describe(f *replay.Failure, l lead, proof *replay.Proof) *replay.Failure {
+func (b *lab) describe(f *replay.Failure, l lead, proof *judge.Proof) *replay.Failure {
 	f.ID = b.id(l)
 	f.Target, f.Message, f.Flaky, f.Fix = b.rig.Name, l.what+", and "+proof.Effect, proof.Flaky, l.fix
 	f.Calls = usedGifts(f.Steps())[:len(f.Calls)]
@@ -212,7 +213,7 @@ func (r *run) blameEarlier(ctx context.Context, sus *suspect) (err error) {
 	write, read := sus.steps[n-2], sus.steps[n-1]
 	b := r.newLane(sus.steps[:n-2]).newLab(nil)
 	b.of = b.known(write.Tool)
-	b.stage.Samples, b.episode = replay.Sent(sus.steps), sus.seen[0]
+	b.stage.Samples, b.episode = judge.Sent(sus.steps), sus.seen[0]
 	args, victims := arguments(write), []tool.Call{read.Call}
 	if b.of.verb == reads || read.Parallel || b.capped(write.Tool) || b.ownDoing(args, read.Call, state.View{Fault: true}) {
 		return nil
@@ -224,7 +225,7 @@ func (r *run) blameEarlier(ctx context.Context, sus *suspect) (err error) {
 			return b.err
 		}
 	}
-	b.notePoison([]replay.Step{write}, victims, read.Tool)
+	b.notePoison([]judge.Step{write}, victims, read.Tool)
 	if b.finish(ctx); len(b.proofs) > 0 {
 		sus.cleared, sus.proofs = true, b.proofs
 	}

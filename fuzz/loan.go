@@ -3,19 +3,19 @@ package fuzz
 import (
 	"context"
 
-	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/report"
 )
 
 // A loan is an instance for tracking a fault down. Where the target rewinds, one
 // that survives goes on to the next search, which saves a start.
 type loan struct {
-	*replay.Instance
+	*judge.Instance
 	from  *run
 	blank func() bool // nil if it cannot be used again
 }
 
-func (r *run) lend(ctx context.Context, want replay.Verdict) (*loan, error) {
+func (r *run) lend(ctx context.Context, want judge.Verdict) (*loan, error) {
 	reusable := r.rewinds && family(want.Check) == report.Exception
 	r.mu.Lock()
 	if last := len(r.idle) - 1; reusable && last >= 0 {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/state"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -49,7 +49,7 @@ func (t trial) slipRank() int {
 
 func (t trial) twin() any { return change{path: t.slip.path, value: t.slip.meant}.apply(t.args) }
 
-func (b *lab) noteMisread(t trial, first []replay.Step, reads []tool.Call) {
+func (b *lab) noteMisread(t trial, first []judge.Step, reads []tool.Call) {
 	twin, safe := t.trial(t.twin(), edge)
 	if twin.step.Gave = t.step.Gave; !safe {
 		return
@@ -63,19 +63,19 @@ func (b *lab) noteMisread(t trial, first []replay.Step, reads []tool.Call) {
 		meant = "as " + inert.Cut(jsonval.Brief(t.slip.meant), 60)
 	}
 	b.note(lead{
-		subject: t.subject, check: report.MisreadArgument, cause: "near miss", first: first, probe: []replay.Step{t.step},
+		subject: t.subject, check: report.MisreadArgument, cause: "near miss", first: first, probe: []judge.Step{t.step},
 		what:  difference{t.slip.path, t.slip.meant, is}.String() + ", which is not taken " + meant,
-		Study: replay.Study{Expect: replay.LikeTwin, Twin: []replay.Step{twin.step}, Reads: reads},
+		Study: judge.Study{Expect: judge.LikeTwin, Twin: []judge.Step{twin.step}, Reads: reads},
 	})
 }
 
 // compareAnswers checks a tool that leaves nothing to observe but its answers.
-func (b *lab) compareAnswers(ctx context.Context, s *subject, trials []trial, first []replay.Step) {
+func (b *lab) compareAnswers(ctx context.Context, s *subject, trials []trial, first []judge.Step) {
 	for _, t := range trials {
 		if t.garbled && len(first) == 0 {
 			b.note(lead{
-				subject: s, check: report.CorruptedValue, cause: "garbage", what: "it succeeds", probe: []replay.Step{t.step},
-				Study: replay.Study{Expect: replay.NoGarbage}, fix: "Serialise objects as JSON, and refuse those where text is expected.",
+				subject: s, check: report.CorruptedValue, cause: "garbage", what: "it succeeds", probe: []judge.Step{t.step},
+				Study: judge.Study{Expect: judge.NoGarbage}, fix: "Serialise objects as JSON, and refuse those where text is expected.",
 			})
 		}
 	}
@@ -84,20 +84,20 @@ func (b *lab) compareAnswers(ctx context.Context, s *subject, trials []trial, fi
 		if !safe {
 			continue
 		}
-		sc := b.scene(ctx, first, 0, []replay.Step{t.step}, nil)
+		sc := b.scene(ctx, first, 0, []judge.Step{t.step}, nil)
 		if !sc.Succeeded() && t.step.Arguments != nil {
 			continue
 		}
 		// In this order, a tool that alternates between two answers shows no difference.
-		more, err := b.stage.Play(ctx, []replay.Step{twin.step})
+		more, err := b.stage.Play(ctx, []judge.Step{twin.step})
 		if b.fail(err); len(more) == 0 || more[0].Text == sc.Last().Text {
 			continue
 		}
-		rest, err := b.stage.Play(ctx, []replay.Step{twin.step, t.step})
+		rest, err := b.stage.Play(ctx, []judge.Step{twin.step, t.step})
 		if b.fail(err); len(rest) < 2 {
 			continue
 		}
-		view := func(o replay.Outcome) state.State { return state.State{o.View("the answer")} }
+		view := func(o judge.Outcome) state.State { return state.State{o.View("the answer")} }
 		changes := state.Differ([]state.State{view(more[0]), view(rest[0])}, []state.State{view(sc.Last()), view(rest[1])})
 		// An answer that repeats the default in one case and not in the other is no fault.
 		if _, null := t.slip.meant.(absent); len(changes) > 0 && (!null || len(changes[0].Gone) > 2) {
@@ -134,9 +134,9 @@ func (b *lab) compareTwins(ctx context.Context, accepted []trial, carriers []car
 		}
 	}
 	b.spoil()
-	scenes := make([]replay.Scene, len(slips))
+	scenes := make([]judge.Scene, len(slips))
 	for i, t := range slips {
-		scenes[i] = b.scene(ctx, b.relatives(t), 1, []replay.Step{t.step}, b.aim(b.reads, t.twin()))
+		scenes[i] = b.scene(ctx, b.relatives(t), 1, []judge.Step{t.step}, b.aim(b.reads, t.twin()))
 	}
 	b.spoil()
 	for i, t := range slips {
@@ -163,7 +163,7 @@ func (b *lab) compareTwins(ctx context.Context, accepted []trial, carriers []car
 
 // relatives repeats the setup's creations with the start of a text that is sent in
 // place of a list. A tool that asks "is it in there?" of the text then hits them too.
-func (b *lab) relatives(t trial) (steps []replay.Step) {
+func (b *lab) relatives(t trial) (steps []judge.Step) {
 	is, _ := jsonval.Get(t.args, t.slip.path)
 	text, _ := is.(string)
 	if jsonval.Type(t.slip.meant) != "array" || len(text) < 4 || strings.ContainsAny(text, "[$") || b.of.verb == creates {
@@ -171,7 +171,7 @@ func (b *lab) relatives(t trial) (steps []replay.Step) {
 	}
 	for _, step := range b.setup {
 		s, args := b.surveyed[step.Tool], arguments(step)
-		if s.verb != creates || slices.ContainsFunc(steps, func(done replay.Step) bool { return done.Tool == s.Name }) {
+		if s.verb != creates || slices.ContainsFunc(steps, func(done judge.Step) bool { return done.Tool == s.Name }) {
 			continue
 		}
 		jsonval.Walk(args, 1, func(path jsonval.Path, v any) {
@@ -185,7 +185,7 @@ func (b *lab) relatives(t trial) (steps []replay.Step) {
 
 // compareReaders tries the flags of the reading tools once more after a call that
 // hides or changes something, since that is when a flag such as include_archived matters.
-func (b *lab) compareReaders(ctx context.Context, first []replay.Step) {
+func (b *lab) compareReaders(ctx context.Context, first []judge.Step) {
 	for i, read := range b.reads {
 		if i > 0 && slices.ContainsFunc(b.reads[:i], func(other tool.Call) bool { return other.Tool == read.Tool }) {
 			continue

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/replay"
 )
 
 const maxPool = 2000
@@ -48,8 +48,8 @@ func head(words []string) []string { return words[max(0, len(words)-1):] }
 
 // learn adds the values in v, which toolName took or gave, and returns the new
 // ones that may differ in another run.
-func (p *pool) learn(toolName string, v any) []replay.Given {
-	var given []replay.Given
+func (p *pool) learn(toolName string, v any) []judge.Given {
+	var given []judge.Given
 	jsonval.Walk(v, 200, func(path jsonval.Path, v any) {
 		text, isText := v.(string)
 		number, isNumber := v.(json.Number)
@@ -68,7 +68,7 @@ func (p *pool) learn(toolName string, v any) []replay.Given {
 		varies := isText && len(text) > 3 && (strings.ContainsAny(text, "0123456789") || safety.OneOf(head(e.key), "id token key")) ||
 			len(number) > 3 && safety.OneOf(head(e.key), identifying)
 		if varies && !known {
-			given = append(given, replay.Given{At: append([]string{}, path...), Value: jsonval.Encode(v)})
+			given = append(given, judge.Given{At: append([]string{}, path...), Value: jsonval.Encode(v)})
 		}
 	})
 	return given

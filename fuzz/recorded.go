@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -38,7 +38,7 @@ func (s *subject) adopt(recorded []map[string]any) {
 
 // Recheck makes calls that failed in a recording, and reports those that crash the
 // target. Each sequence ends with such a call; the writes before it give it its state.
-func Recheck(ctx context.Context, rig *replay.Rig, opts Options, sequences [][]tool.Call) (*Report, error) {
+func Recheck(ctx context.Context, rig *judge.Rig, opts Options, sequences [][]tool.Call) (*Report, error) {
 	r := newRun(rig, opts)
 	r.rechecking = true
 	l := r.newLane(nil)
@@ -59,7 +59,7 @@ func Recheck(ctx context.Context, rig *replay.Rig, opts Options, sequences [][]t
 		} else if s == nil {
 			return t, strings.Replace(r.Tools[i].Reason, report.ReasonWrites, "it may write; pass --allow-writes", 1)
 		}
-		if t, _ = s.trial(arguments(replay.Step{Call: call}), edge); !s.trustworthy(t.args) {
+		if t, _ = s.trial(arguments(judge.Step{Call: call}), edge); !s.trustworthy(t.args) {
 			return t, "its arguments name a file, a host or a command outside ${scratch}"
 		}
 		return t, ""
@@ -72,7 +72,7 @@ func Recheck(ctx context.Context, rig *replay.Rig, opts Options, sequences [][]t
 			}
 			continue
 		}
-		var setup []replay.Step
+		var setup []judge.Step
 		for _, call := range sequence[:len(sequence)-1] {
 			if t, why := usable(call); why == "" && !t.ReadOnly {
 				setup = append(setup, t.step)

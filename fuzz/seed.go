@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/replay"
 )
 
 // maxGuesses bounds one search for a call that succeeds.
 const maxGuesses = 40
 
 // seek looks for a call that succeeds, and makes it the subject's seed.
-func (l *lane) seek(ctx context.Context, s *subject) (found replay.Outcome, ok bool) {
+func (l *lane) seek(ctx context.Context, s *subject) (found judge.Outcome, ok bool) {
 	if found, ok = l.guess(ctx, s); ok || !s.guard.TakesPaths() || s.guard.Relative != nil || !l.Isolated {
 		return found, ok
 	}
@@ -39,7 +39,7 @@ func (l *lane) seek(ctx context.Context, s *subject) (found replay.Outcome, ok b
 
 // guess tries the calls that it was told of, then ones made from the schema. Each
 // refusal steers the next guess.
-func (l *lane) guess(ctx context.Context, s *subject) (found replay.Outcome, ok bool) {
+func (l *lane) guess(ctx context.Context, s *subject) (found judge.Outcome, ok bool) {
 	s.forget()
 	told := slices.Concat(s.examples, s.input.Options()[0].Examples)
 	if s.works && !s.ReadOnly {

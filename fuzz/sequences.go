@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/internal/state"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -23,7 +23,7 @@ func (b *lab) tryRepeats(ctx context.Context, carriers []carrier) {
 	if s.Idempotent && len(b.scene(ctx, once, 2, once, reads).Unasked(s.Name, false)) > 0 {
 		b.note(lead{
 			subject: s, check: report.WrongHint, cause: "idempotent", what: "it is declared idempotent, but the same call is made twice", first: once, probe: once,
-			Study: replay.Study{Expect: replay.NoChange, Reads: reads},
+			Study: judge.Study{Expect: judge.NoChange, Reads: reads},
 		})
 	}
 	if s.verb != creates && once != nil {
@@ -37,12 +37,12 @@ func (b *lab) tryRepeats(ctx context.Context, carriers []carrier) {
 		if s.verb == creates || probe == nil || once == nil {
 			break
 		}
-		twin := []replay.Step{{Call: once[0].Call}}
+		twin := []judge.Step{{Call: once[0].Call}}
 		probe[0].Gave = nil // the reads must go on asking for the same things
 		if sc := b.scene(ctx, nil, 1, probe, reads); sc.Succeeded() && len(state.Lost(sc.Before[0], sc.Before[0], sc.After)) > 0 {
 			b.note(lead{
 				subject: s, check: report.LostWrite, cause: "same value", what: "it takes the same value for its source and for " + c.path.String(), probe: probe,
-				Study: replay.Study{Expect: replay.NoLoss, Twin: twin, Reads: reads}, fix: "Refuse, or do nothing, when both are the same.",
+				Study: judge.Study{Expect: judge.NoLoss, Twin: twin, Reads: reads}, fix: "Refuse, or do nothing, when both are the same.",
 			})
 		}
 	}
@@ -87,7 +87,7 @@ func (b *lab) tryDouble(ctx context.Context, c carrier) bool {
 	if kept := twin.After.Most(repeated); kept > 0 && sc.Succeeded() && sc.After.Most(doubled) > kept {
 		b.note(lead{
 			subject: b.of, check: report.CorruptedValue, cause: "doubled", what: "it keeps out a repeat in a later call but not in one list", probe: probe,
-			Study: replay.Study{Expect: replay.NoDouble, Twin: b.steps(with(doubled), with(doubled)), Reads: reads, Values: []string{doubled}},
+			Study: judge.Study{Expect: judge.NoDouble, Twin: b.steps(with(doubled), with(doubled)), Reads: reads, Values: []string{doubled}},
 			fix:   "Check each item against the earlier ones of the same call too.",
 		})
 	}
@@ -95,15 +95,15 @@ func (b *lab) tryDouble(ctx context.Context, c carrier) bool {
 }
 
 // tryReuse creates a record after one was deleted. If ids are reused, it takes the place of another.
-func (b *lab) tryReuse(ctx context.Context, deletion []replay.Step) {
-	i := slices.IndexFunc(b.setup, func(step replay.Step) bool {
+func (b *lab) tryReuse(ctx context.Context, deletion []judge.Step) {
+	i := slices.IndexFunc(b.setup, func(step judge.Step) bool {
 		return b.surveyed[step.Tool].verb == creates && slices.Equal(head(stems(step.Tool)), head(stems(b.of.Name)))
 	})
 	if i < 0 {
 		return
 	}
 	s := b.known(b.setup[i].Tool)
-	var creations []replay.Step
+	var creations []judge.Step
 	markers := []string{b.marker(), b.marker()}
 	for n, marker := range markers {
 		args, paths := s.freshen(s.seed, s.keys(), b.serial+n), s.texts(s.seed)
@@ -124,7 +124,7 @@ func (b *lab) tryReuse(ctx context.Context, deletion []replay.Step) {
 		b.note(lead{
 			subject: s, check: report.LostWrite, cause: "after a deletion", what: "after " + b.of.Name + " it overwrites another record",
 			first: creations[:1], probe: slices.Concat(deletion, creations[1:]), fix: "Never give out an id that is in use.",
-			Study: replay.Study{Expect: replay.ValuesKept, Twin: slices.Concat(creations[1:], deletion), Reads: b.reads, Values: markers[:1]},
+			Study: judge.Study{Expect: judge.ValuesKept, Twin: slices.Concat(creations[1:], deletion), Reads: b.reads, Values: markers[:1]},
 		})
 	}
 }
@@ -152,7 +152,7 @@ func (b *lab) tryValues(ctx context.Context, carriers []carrier) {
 			if mangled && sc.Succeeded() {
 				b.note(lead{
 					subject: b.of, check: report.CorruptedValue, cause: "mangled", what: "it takes special characters in " + c.path.String(), probe: probe,
-					Study: replay.Study{Expect: replay.Intact, Reads: reads, Values: []string{value, head, tail}},
+					Study: judge.Study{Expect: judge.Intact, Reads: reads, Values: []string{value, head, tail}},
 				})
 			}
 		}
@@ -174,7 +174,7 @@ func (b *lab) tryWide(ctx context.Context, c carrier) {
 		}
 		var reads []tool.Call
 		for _, read := range b.aim(c.reads, args) {
-			s, asked := b.surveyed[read.Tool], arguments(replay.Step{Call: read})
+			s, asked := b.surveyed[read.Tool], arguments(judge.Step{Call: read})
 			reads = append(reads, read)
 			for _, name := range s.input.For(asked).Names {
 				path := jsonval.Path{name}
@@ -187,7 +187,7 @@ func (b *lab) tryWide(ctx context.Context, c carrier) {
 		write := b.steps(args)
 		sc := b.scene(ctx, nil, 0, write, reads)
 		l := lead{subject: b.of, check: report.CorruptedValue, cause: "wide", what: "it is given characters of several bytes", fix: "Decode the bytes as one stream, and cut text between characters."}
-		l.Expect = replay.NoGarbage
+		l.Expect = judge.NoGarbage
 		if _, _, garbled := state.Garbled(nil, sc.After.Stored(), ""); garbled {
 			l.probe = write
 			b.note(l)
@@ -195,14 +195,14 @@ func (b *lab) tryWide(ctx context.Context, c carrier) {
 		}
 		for i, v := range sc.After.Reads() {
 			if _, _, garbled := state.Garbled(nil, state.State{v}, ""); garbled {
-				l.subject, l.first, l.probe, l.what = b.known(v.Name), write, []replay.Step{{Call: reads[i]}}, "it reads characters of several bytes"
+				l.subject, l.first, l.probe, l.what = b.known(v.Name), write, []judge.Step{{Call: reads[i]}}, "it reads characters of several bytes"
 				b.note(l)
 			}
 		}
 	}
 }
 
-func together(steps []replay.Step) []replay.Step {
+func together(steps []judge.Step) []judge.Step {
 	steps = slices.Clone(steps)
 	for i := range steps {
 		steps[i].Parallel = i > 0
@@ -227,8 +227,8 @@ func (b *lab) tryParallel(ctx context.Context, carriers []carrier) {
 		return
 	}
 	// A counter or a balance has no marker, but the same calls must move it as far.
-	three := func() []replay.Step { return b.steps(b.fresh(b.of.seed), b.fresh(b.of.seed), b.fresh(b.of.seed)) }
-	moved := func(sc replay.Scene) float64 { return sc.After.Sum() - sc.Before[0].Sum() }
+	three := func() []judge.Step { return b.steps(b.fresh(b.of.seed), b.fresh(b.of.seed), b.fresh(b.of.seed)) }
+	moved := func(sc judge.Scene) float64 { return sc.After.Sum() - sc.Before[0].Sum() }
 	serial := b.scene(ctx, nil, 1, three(), b.reads)
 	if !serial.Succeeded() || moved(serial) == 0 {
 		return
@@ -237,7 +237,7 @@ func (b *lab) tryParallel(ctx context.Context, carriers []carrier) {
 	if sc := b.scene(ctx, nil, 1, together(steps), b.reads); sc.Succeeded() && math.Abs(moved(sc)) < math.Abs(moved(serial))*0.9 {
 		b.note(lead{
 			subject: b.of, check: report.LostWrite, cause: "parallel", what: "parallel calls all succeed", probe: together(steps), fix: parallelFix,
-			Study: replay.Study{Expect: replay.LikeTwin, Twin: steps, Reads: b.reads},
+			Study: judge.Study{Expect: judge.LikeTwin, Twin: steps, Reads: b.reads},
 		})
 	}
 }
@@ -280,7 +280,7 @@ func (b *lab) race(ctx context.Context, carriers []carrier) bool {
 		case lost && sc.Succeeded() && !uneven:
 			b.note(lead{
 				subject: b.of, check: report.LostWrite, cause: "parallel", what: fmt.Sprintf("%d parallel calls all succeed", n), probe: steps, fix: parallelFix,
-				Study: replay.Study{Expect: replay.ValuesKept, Twin: b.steps(all...), Reads: reads, Values: markers},
+				Study: judge.Study{Expect: judge.ValuesKept, Twin: b.steps(all...), Reads: reads, Values: markers},
 			})
 		}
 	}

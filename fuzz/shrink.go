@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/report"
 )
 
@@ -28,7 +28,7 @@ const bulky = 4096
 type shrinker struct {
 	*subject
 	args  any
-	fails func(replay.Step) bool
+	fails func(judge.Step) bool
 	tried map[uint64]bool
 }
 
@@ -140,7 +140,7 @@ type bench struct {
 	err           error
 }
 
-func (b *bench) fails(ctx context.Context, step replay.Step) bool {
+func (b *bench) fails(ctx context.Context, step judge.Step) bool {
 	if b.calls++; b.calls > maxShrinkCalls || b.err != nil || b.sus.live == nil && b.starts >= maxShrinkStarts {
 		return false
 	}
@@ -149,7 +149,7 @@ func (b *bench) fails(ctx context.Context, step replay.Step) bool {
 		if b.sus.live, b.err = b.lend(ctx, b.sus.Verdict); b.err != nil {
 			return false
 		}
-		_, b.err = b.sus.live.Play(ctx, b.sus.steps[:len(b.sus.steps)-1], replay.Verdict{}, replay.Haste{})
+		_, b.err = b.sus.live.Play(ctx, b.sus.steps[:len(b.sus.steps)-1], judge.Verdict{}, judge.Haste{})
 	}
 	p, ok := b.sus.live.Begin(ctx, step)
 	if !ok {
@@ -183,7 +183,7 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 	steady := false // it has been seen to fail every time
 	if !sus.flaky && !found[last].Parallel && sus.Check != report.GiantOutput {
 		b := &bench{run: r, sus: sus}
-		fails := func(step replay.Step) bool { return b.fails(ctx, step) }
+		fails := func(step judge.Step) bool { return b.fails(ctx, step) }
 		if s.ReadOnly && !r.capped(s.Name) && family(sus.Check) == report.Exception {
 			// Repeats cost next to nothing here, and show a fault that comes and goes.
 			var seen []bool
@@ -201,7 +201,7 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 			t, _ := s.trial(sh.args, odd)
 			small[last].Arguments = t.step.Arguments
 		}
-		if b.close(); b.err != nil && !errors.Is(b.err, replay.ErrHeldBack) {
+		if b.close(); b.err != nil && !errors.Is(b.err, judge.ErrHeldBack) {
 			return b.err
 		}
 	}
@@ -211,9 +211,9 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 	if err != nil || !changed && (steady || sus.Check == report.GiantOutput) {
 		return err
 	}
-	shows := func(steps []replay.Step) bool {
-		var take replay.Take
-		var haste replay.Haste
+	shows := func(steps []judge.Step) bool {
+		var take judge.Take
+		var haste judge.Haste
 		if sus.Check == report.Hang && len(steps[last].Arguments) > bulky {
 			haste.Limit = 4 * r.rig.Limit(sus.Tool) // much work may take long and still end
 		}
@@ -234,7 +234,7 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 	}
 	// The earlier calls need a fresh instance for each try.
 	for i, starts := 0, 0; i < last && !sus.flaky && sus.Check != report.Hang; i++ {
-		sh := shrinker{r.subject(sus.steps[i].Tool), arguments(sus.steps[i]), func(step replay.Step) bool {
+		sh := shrinker{r.subject(sus.steps[i].Tool), arguments(sus.steps[i]), func(step judge.Step) bool {
 			steps := slices.Clone(sus.steps)
 			steps[i].Arguments = step.Arguments
 			starts++
@@ -244,11 +244,11 @@ func (r *run) shrink(ctx context.Context, sus *suspect) error {
 		sh.reduce()
 	}
 	if err == nil && r.rewinds && family(sus.Check) == report.Exception { // so far it may have been seen on rewound instances alone
-		var take replay.Take
-		take, err = r.rig.Play(ctx, sus.steps, sus.Verdict, replay.Haste{})
+		var take judge.Take
+		take, err = r.rig.Play(ctx, sus.steps, sus.Verdict, judge.Haste{})
 		sus.flaky = sus.flaky || !take.Shown
 	}
-	if errors.Is(err, replay.ErrHeldBack) {
+	if errors.Is(err, judge.ErrHeldBack) {
 		return nil
 	}
 	return err

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/internal/schema"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -120,14 +120,14 @@ func (s *subject) node(args any, path jsonval.Path) *schema.Node {
 
 // trial prepares a call, if it is safe to send.
 func (s *subject) trial(args any, t tier) (trial, bool) {
-	out := trial{subject: s, args: args, tier: t, step: replay.Step{Call: tool.Call{Tool: s.Name}}}
+	out := trial{subject: s, args: args, tier: t, step: judge.Step{Call: tool.Call{Tool: s.Name}}}
 	if _, none := args.(absent); !none {
 		out.step.Arguments = jsonval.Encode(args)
 	}
 	return out, s.guard.Allows(args)
 }
 
-func arguments(step replay.Step) any {
+func arguments(step judge.Step) any {
 	v, err := jsonval.Decode(step.Arguments)
 	if err != nil {
 		return absent{}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/replay"
 )
 
 const maxWorld = 60
@@ -61,7 +61,7 @@ func (l *lane) visit(ctx context.Context, s *subject) bool {
 
 // absorb learns from a call that succeeded, and adds it to the world if later
 // calls may depend on it.
-func (l *lane) absorb(s *subject, args any, o replay.Outcome) {
+func (l *lane) absorb(s *subject, args any, o judge.Outcome) {
 	t, _ := s.trial(args, ordinary)
 	if s.verb != reads {
 		l.writes++

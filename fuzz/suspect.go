@@ -7,18 +7,18 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/lazy"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 )
 
 // A suspect is a fault that was seen once. One without a Check is a doubt: an
 // error that may be a bug or a refusal.
 type suspect struct {
-	replay.Verdict
+	judge.Verdict
 	text                  string // of the error
-	step                  replay.Step
-	setup, history, batch []replay.Step // history ends with batch, the calls in flight
+	step                  judge.Step
+	setup, history, batch []judge.Step // history ends with batch, the calls in flight
 
 	invalid    bool     // the schema forbids the arguments
 	envelope   bool     // they are not even an object
@@ -30,8 +30,8 @@ type suspect struct {
 	// What isolating it showed.
 	patience time.Duration
 	isolated bool
-	steps    []replay.Step // nil if it never came back
-	live     *loan         // has played steps, if not nil
+	steps    []judge.Step // nil if it never came back
+	live     *loan        // has played steps, if not nil
 	late     bool
 	flaky    bool
 	cleared  bool     // it is a refusal after all
@@ -39,14 +39,14 @@ type suspect struct {
 	proofs   []proven // of the earlier call that is to blame instead
 }
 
-func (l *lane) newSuspect(t trial, v replay.Verdict, o replay.Outcome) *suspect {
+func (l *lane) newSuspect(t trial, v judge.Verdict, o judge.Outcome) *suspect {
 	sus := &suspect{Verdict: v, text: o.Text, setup: l.setup, history: slices.Clip(l.history), systematic: t.systematic || t.tier < odd}
 	sus.about(t.subject, t.step)
 	return sus
 }
 
 // about points the suspect at a call.
-func (sus *suspect) about(s *subject, step replay.Step) {
+func (sus *suspect) about(s *subject, step judge.Step) {
 	args := arguments(step)
 	_, isObject := args.(map[string]any)
 	sus.step, sus.envelope, sus.fields = step, !isObject && step.Arguments != nil, nil
@@ -79,16 +79,16 @@ func (l *lane) settleDoubts(ctx context.Context) error {
 	if !slices.ContainsFunc(l.suspects, doubtful) {
 		return nil
 	}
-	in, err := l.rig.Open(ctx, replay.Verdict{Check: report.Exception})
+	in, err := l.rig.Open(ctx, judge.Verdict{Check: report.Exception})
 	if err != nil {
 		return err
 	}
-	_, _ = in.Play(ctx, l.setup, replay.Verdict{}, replay.Haste{}) // a cap that ends it ends the rest too
+	_, _ = in.Play(ctx, l.setup, judge.Verdict{}, judge.Haste{}) // a cap that ends it ends the rest too
 	for _, sus := range l.suspects {
 		if !doubtful(sus) {
 			continue
 		}
-		take, _ := in.Play(ctx, []replay.Step{sus.step}, replay.Verdict{}, replay.Haste{})
+		take, _ := in.Play(ctx, []judge.Step{sus.step}, judge.Verdict{}, judge.Haste{})
 		if len(take.Outcomes) == 1 && len(take.Outcomes[0].Faults) > 0 && !take.Outcomes[0].Lost() {
 			sus.Verdict = take.Outcomes[0].Faults[0]
 		}

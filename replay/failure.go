@@ -1,28 +1,23 @@
+// Package replay holds the failure file, and plays one again. The fuzzer confirms
+// and shrinks with the same judge, so a saved [Failure] replays by construction.
 package replay
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/lazy"
 	"github.com/agentkit/agentkit/report"
-	"github.com/agentkit/agentkit/tool"
 )
 
 const (
 	failureVersion = 1
 	maxFailureSize = 32 << 20
-	// flakyTries is how often a flaky failure must stay away to count as fixed.
-	flakyTries = 20
-	// raceTries is the same for parallel calls that failed at the first try.
-	raceTries = 12
 )
 
 // A Failure is a fault and the calls that show it. It names its target, but never
@@ -33,7 +28,7 @@ type Failure struct {
 	Target  string `json:"target"`
 	// Module is the Python or Node module that has the tools, from the project's folder.
 	Module string `json:"module,omitempty"`
-	Verdict
+	judge.Verdict
 	When         string `json:"when,omitempty"`
 	Fix          string `json:"fix,omitempty"`
 	InvalidInput bool   `json:"invalid_input,omitempty"`
@@ -41,10 +36,10 @@ type Failure struct {
 	// SDK marks a fault of the SDK rather than of the tool.
 	SDK bool `json:"sdk,omitempty"`
 	// Timeout is the time limit that a hang passed, as in "5s".
-	Timeout string `json:"timeout,omitempty"`
-	Calls   []Step `json:"calls"`
+	Timeout string       `json:"timeout,omitempty"`
+	Calls   []judge.Step `json:"calls"`
 	// Study is set for a fault that shows in the state, and not in an answer.
-	Study *Study `json:"study,omitempty"`
+	Study *judge.Study `json:"study,omitempty"`
 }
 
 var unsafeInName = lazy.Regexp(`[^A-Za-z0-9_-]+`)
@@ -69,7 +64,7 @@ func (f *Failure) Finding() report.Finding {
 		finding.Calls = append(finding.Calls, step.Call)
 	}
 	if f.Study != nil {
-		finding.Evidence = f.Study.describe()
+		finding.Evidence = f.Study.Describe()
 	}
 	if f.SDK {
 		finding.Tool, finding.Severity, finding.Excused = "", report.Warning, true
@@ -81,7 +76,7 @@ func (f *Failure) Finding() report.Finding {
 // Write saves the failure atomically.
 func (f *Failure) Write(path string) error {
 	out := *f
-	out.Version, out.Calls = failureVersion, append([]Step{}, f.Calls...)
+	out.Version, out.Calls = failureVersion, append([]judge.Step{}, f.Calls...)
 	data, err := jsonval.Indented(out)
 	if err != nil {
 		return err
@@ -111,11 +106,16 @@ func Read(path string) (*Failure, error) {
 	if f.Version < 1 || f.Check == "" || f.Calls == nil || len(f.Calls) == 0 && f.Check != report.StdoutNoise {
 		return nil, fmt.Errorf(`%s: this is no failure file, which has "version", "check" and "calls"; look in .agentkit/failures`, path)
 	}
-	if i := slices.IndexFunc(f.Steps(), func(step Step) bool { return step.Tool == "" }); i >= 0 {
+	if i := slices.IndexFunc(f.Steps(), func(step judge.Step) bool { return step.Tool == "" }); i >= 0 {
 		return nil, fmt.Errorf(`%s: call %d has no "tool"; %s`, path, i+1, again)
 	}
-	if flaw := f.flaw(); flaw != "" {
-		return nil, fmt.Errorf(`%s: %s; %s`, path, flaw, again)
+	if f.Study == nil && f.Check.OnState() {
+		return nil, fmt.Errorf(`%s: a failure of this check needs its "study"; %s`, path, again)
+	}
+	if f.Study != nil {
+		if flaw := f.Study.Flaw(len(f.Calls)); flaw != "" {
+			return nil, fmt.Errorf(`%s: %s; %s`, path, flaw, again)
+		}
 	}
 	f.Rewrite(func(raw []byte) []byte {
 		if v, err := jsonval.Decode(raw); err == nil {
@@ -128,7 +128,7 @@ func Read(path string) (*Failure, error) {
 
 // Rewrite replaces the arguments of every call, and the values that they gave.
 func (f *Failure) Rewrite(with func(json []byte) []byte) {
-	rewrite := func(steps []Step) []Step {
+	rewrite := func(steps []judge.Step) []judge.Step {
 		steps = slices.Clone(steps)
 		for i := range steps {
 			steps[i].Arguments, steps[i].Gave = with(steps[i].Arguments), slices.Clone(steps[i].Gave)
@@ -146,130 +146,14 @@ func (f *Failure) Rewrite(with func(json []byte) []byte) {
 	}
 }
 
-// flaw says why the failure cannot be judged, if that is so.
-func (f *Failure) flaw() string {
-	s := f.Study
-	switch {
-	case s == nil && f.Check.OnState():
-		return `a failure of this check needs its "study"`
-	case s == nil:
-	case judges[s.Expect] == nil:
-		return fmt.Sprintf("this agentkit does not know the expectation %q", s.Expect)
-	case s.Setup < 0 || s.Setup >= len(f.Calls):
-		return `"setup" must leave at least one of the calls to test`
-	case len(s.Twin) == 0 && slices.Contains([]Expectation{LikeTwin, ValuesKept, NoLoss, NoDouble}, s.Expect):
-		return `the study has no "twin"`
-	case len(s.Values) < map[Expectation]int{ValuesKept: 1, NoDouble: 1, Intact: 3}[s.Expect] || slices.ContainsFunc(s.Values, func(v string) bool { return len(v) < 2 }):
-		return `the study lacks its "values"`
+// Steps lists every call that playing the failure may make.
+func (f *Failure) Steps() []judge.Step {
+	if f.Study == nil {
+		return f.Calls
 	}
-	return ""
-}
-
-// A State is what became of a saved failure.
-type State string
-
-// The states.
-const (
-	Fixed            State = "fixed"
-	StillFails       State = "still fails"
-	FailsDifferently State = "fails differently"
-)
-
-// Again plays a saved failure. Unless it is fixed, the take's Fault is what fails
-// now. vet sees the target's tools first, and can refuse.
-func (r *Rig) Again(ctx context.Context, f *Failure, vet func([]tool.Tool) error) (State, Take, error) {
-	if f.Study != nil {
-		return r.studyAgain(ctx, f, vet)
+	steps := slices.Concat(f.Calls, f.Study.Twin)
+	for _, read := range f.Study.Reads {
+		steps = append(steps, judge.Step{Call: read})
 	}
-	for try := 1; ; try++ {
-		in, err := r.Open(ctx, f.Verdict)
-		if err != nil {
-			return "", Take{}, err
-		}
-		var take Take
-		if err = vet(in.Tools()); err == nil {
-			take, err = in.Play(ctx, f.Calls, f.Verdict, Haste{})
-			take.Stderr = in.Stderr()
-		}
-		if err = errors.Join(err, in.Close()); err != nil {
-			return "", take, err
-		}
-		if take.Shown {
-			return StillFails, take, nil
-		}
-		if n := len(take.Outcomes); n > 0 {
-			last := take.Outcomes[n-1]
-			if i := slices.IndexFunc(last.Faults, func(v Verdict) bool { return v.Check.Severity() == report.Error }); i >= 0 {
-				take.Fault = last.Faults[i]
-				return FailsDifferently, take, nil
-			}
-		}
-		if why := f.unreached(take); why != "" {
-			return "", take, fmt.Errorf("cannot tell whether it is fixed: %s", why)
-		}
-		if !f.Flaky || try == flakyTries {
-			return Fixed, take, nil
-		}
-	}
-}
-
-func (r *Rig) studyAgain(ctx context.Context, f *Failure, vet func([]tool.Tool) error) (_ State, take Take, err error) {
-	// A first run shows whether the calls still get as far as they did.
-	in, err := r.Open(ctx, Verdict{})
-	if err != nil {
-		return "", take, err
-	}
-	if err = vet(in.Tools()); err == nil {
-		take, err = in.Play(ctx, f.Calls, Verdict{}, Haste{})
-	}
-	if err = errors.Join(err, in.Close()); err != nil {
-		return "", take, err
-	}
-	tries := 1
-	if f.Flaky {
-		tries = flakyTries
-	} else if f.Calls[len(f.Calls)-1].Parallel {
-		tries = raceTries
-	}
-	stage := &Stage{Rig: r, Samples: Sent(f.Steps())}
-	proof, err := stage.Examine(ctx, f, tries, false)
-	if err = errors.Join(err, stage.Close()); err != nil {
-		return "", take, err
-	}
-	if take.Fault = f.Verdict; proof != nil {
-		take.Shown = true
-		return StillFails, take, nil
-	}
-	for i, o := range take.Outcomes {
-		k := slices.IndexFunc(o.Faults, func(v Verdict) bool { return v.Check.Severity() == report.Error })
-		switch {
-		case k >= 0 && (i >= f.Study.Setup || o.Lost()):
-			take.Fault = o.Faults[k]
-			return FailsDifferently, take, nil
-		case o.Missing != "" || i < f.Study.Setup && o.Status != tool.OK:
-			return "", take, fmt.Errorf("cannot tell whether it is fixed: call %d, which the rest needs, answered %.200q; correct the file, or fuzz again", i+1, cmp.Or(o.Missing, o.Text))
-		}
-	}
-	return Fixed, take, nil
-}
-
-// unreached says why a take that showed no fault may never have come near it.
-func (f *Failure) unreached(take Take) string {
-	for i, o := range take.Outcomes {
-		if o.Missing != "" {
-			return fmt.Sprintf("in call %d, %s", i+1, o.Missing)
-		}
-		// Turning an invalid call away is a fix. Turning a valid one away leaves the
-		// later calls with nothing to work on.
-		if o.Status != tool.OK && f.InvalidInput || take.Outcomes[len(take.Outcomes)-1].Status == tool.OK {
-			continue
-		}
-		for _, given := range f.Calls[i].Gave {
-			if _, ok := jsonval.Get(o.Value(), given.At); !ok || o.Status != tool.OK {
-				return fmt.Sprintf("call %d no longer gives the %s that later calls need (it answered %.200q); correct the file, or fuzz again",
-					i+1, jsonval.Path(given.At), o.Text)
-			}
-		}
-	}
-	return ""
+	return steps
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/textfile"
 )
 
@@ -18,7 +19,7 @@ const tokenPrefix = "failure:"
 // a reader who does not have the file.
 func (f *Failure) Token() string {
 	out := *f
-	out.Version, out.Calls = failureVersion, append([]Step{}, f.Calls...)
+	out.Version, out.Calls = failureVersion, append([]judge.Step{}, f.Calls...)
 	out.When, out.Location, out.Fix = "", "", "" // a replay needs none of these
 	var buf bytes.Buffer
 	z, _ := zlib.NewWriterLevel(&buf, zlib.BestCompression)

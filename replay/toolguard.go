@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -26,8 +27,8 @@ func fromToolGuard(data []byte) *Failure {
 	payload, _ := jsonval.Decode(file.Payload)
 	f := &Failure{Version: failureVersion, Module: strings.ReplaceAll(file.Path, `\`, "/")}
 	f.Target = strings.TrimSuffix(path.Base(f.Module), ".py")
-	f.Verdict = Verdict{Tool: file.Tool, Check: report.Exception, Message: strings.TrimPrefix(file.Class+": "+file.Message, ": ")}
+	f.Verdict = judge.Verdict{Tool: file.Tool, Check: report.Exception, Message: strings.TrimPrefix(file.Class+": "+file.Message, ": ")}
 	f.ID = report.ID(f.Target, f.Tool, f.Check, f.Message)
-	f.Calls = []Step{{Call: tool.Call{Tool: file.Tool, Arguments: jsonval.Encode(payload)}}}
+	f.Calls = []judge.Step{{Call: tool.Call{Tool: file.Tool, Arguments: jsonval.Encode(payload)}}}
 	return f
 }

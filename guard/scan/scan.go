@@ -82,7 +82,7 @@ type walk struct {
 func (w *walk) hit(rule string, line int, excerpt, advice string) {
 	if len(w.hits) < maxHits && !slices.Contains(w.Skip, rule) {
 		place := strings.Trim(strings.Join(w.path, ""), ". ")
-		w.hits = append(w.hits, Hit{rule, redact.Shapes(place), line, inert.Cut(redact.Shapes(excerpt), 120), advice})
+		w.hits = append(w.hits, Hit{rule, redact.Shapes(place), line, inert.Cut(redact.Shapes(strings.TrimSpace(excerpt)), 120), advice})
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/snapshot"
 	"github.com/agentkit/agentkit/tool"
@@ -44,7 +44,7 @@ func (p *Project) listTools(ctx context.Context, configured *config.Target) ([]t
 	if err != nil {
 		return nil, err
 	}
-	in, err := t.rig.Open(ctx, replay.Verdict{})
+	in, err := t.rig.Open(ctx, judge.Verdict{})
 	if err != nil {
 		return nil, errors.Join(err, t.close())
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
@@ -42,7 +43,7 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 		own := t.rig.Timeout
 		t.rig.Timeout = func(name string) time.Duration { return cmp.Or(own(name), min(recorded, time.Minute)) }
 	}
-	state, take, err := t.rig.Again(ctx, f, func(tools []tool.Tool) error { return p.vet(t, f, tools) })
+	state, take, err := f.Again(ctx, t.rig, func(tools []tool.Tool) error { return p.vet(t, f, tools) })
 	if err == nil && p.flags.Debug && state != replay.Fixed {
 		defer func() { err = errors.Join(err, debug(ctx, t, f, take.Fault, w), t.close()) }()
 	} else if err = errors.Join(err, t.close()); err != nil {
@@ -67,12 +68,12 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 }
 
 // debug plays the failure once more, and hands the terminal to the debugger.
-func debug(ctx context.Context, t *target, f *replay.Failure, fault replay.Verdict, w io.Writer) error {
+func debug(ctx context.Context, t *target, f *replay.Failure, fault judge.Verdict, w io.Writer) error {
 	in, err := t.rig.Open(ctx, fault)
 	if err != nil {
 		return err
 	}
-	take, err := in.Play(ctx, f.Calls, fault, replay.Haste{Prompt: true})
+	take, err := in.Play(ctx, f.Calls, fault, judge.Haste{Prompt: true})
 	debugger, ok := in.Session.(interface {
 		Debug(context.Context, io.Reader, io.Writer) error
 	})
@@ -102,10 +103,10 @@ func (p *Project) vet(t *target, f *replay.Failure, tools []tool.Tool) error {
 	return t.options.Vet(f, tools)
 }
 
-func transcript(path string, f *replay.Failure, state replay.State, take replay.Take) string {
+func transcript(path string, f *replay.Failure, state replay.State, take judge.Take) string {
 	var b strings.Builder
 	line := func(label, text string) { fmt.Fprintf(&b, "    %-9s %s\n", label, inert.Line(inert.Cut(text, 600))) }
-	describe := func(v replay.Verdict) string { return fmt.Sprintf("%s [%s]", v.Message, v.Check) }
+	describe := func(v judge.Verdict) string { return fmt.Sprintf("%s [%s]", v.Message, v.Check) }
 	mark := "✗"
 	if state == replay.Fixed {
 		mark = "✓"

@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/fuzz"
 	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/internal/host"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/mcp"
 	"github.com/agentkit/agentkit/internal/node"
 	"github.com/agentkit/agentkit/internal/openapi"
@@ -20,7 +21,6 @@ import (
 	"github.com/agentkit/agentkit/internal/python"
 	"github.com/agentkit/agentkit/internal/redact"
 	"github.com/agentkit/agentkit/internal/web"
-	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -28,7 +28,7 @@ const defaultStartTimeout = 20 * time.Second
 
 // A target is a configured target made ready to run.
 type target struct {
-	rig     *replay.Rig
+	rig     *judge.Rig
 	options fuzz.Options
 	secrets *redact.Redactor
 	module  string // as a failure file names it
@@ -84,7 +84,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	tools, isolated := p.connect(t, resolved)
 	out := &target{
 		secrets: redact.New(resolved.Secrets),
-		rig: &replay.Rig{
+		rig: &judge.Rig{
 			Name:         t.Name,
 			Target:       tools,
 			Rate:         cmp.Or(p.flags.Rate, t.Rate),

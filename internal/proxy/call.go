@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentkit/agentkit/guard"
 	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/mcp"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
@@ -196,7 +197,7 @@ func (l *link) answered(f *flight, m *message) []byte {
 		l.crashed(c, mcp.Result(result.Raw(), member(m.root, "error").Raw()))
 	case l.Crashed != nil && !l.readOnly(c.sent.Tool) && len(c.sent.Arguments) < 64<<10:
 		c.in.mu.Lock()
-		c.in.writes = append(c.in.writes[max(0, len(c.in.writes)+1-maxLeadUp):], replay.Step{Call: c.sent})
+		c.in.writes = append(c.in.writes[max(0, len(c.in.writes)+1-maxLeadUp):], judge.Step{Call: c.sent})
 		c.in.mu.Unlock()
 	}
 	shown := m
@@ -236,9 +237,9 @@ func (l *link) crashed(c *call, r tool.Result) {
 	if r.Status == tool.Exited && l.stderr != nil {
 		r.Stderr = l.stderr()
 	}
-	for _, fault := range replay.Faults(c.sent, r) {
+	for _, fault := range judge.Faults(c.sent, r) {
 		c.in.mu.Lock()
-		calls := append(slices.Clone(c.in.writes), replay.Step{Call: c.sent})
+		calls := append(slices.Clone(c.in.writes), judge.Step{Call: c.sent})
 		c.in.mu.Unlock()
 		l.Crashed(&replay.Failure{Verdict: fault, Calls: calls})
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/guard"
+	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/redact"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/trace"
@@ -72,7 +73,7 @@ type conversation struct {
 
 	mu      sync.Mutex
 	running int
-	writes  []replay.Step // the latest, for a failure file
+	writes  []judge.Step // the latest, for a failure file
 }
 
 func (p *Proxy) newConversation() *conversation {

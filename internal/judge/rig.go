@@ -1,7 +1,6 @@
-// Package replay runs a sequence of calls on a fresh target and judges what
-// happens. The fuzzer confirms and shrinks through it, so a saved [Failure]
-// replays by construction.
-package replay
+// Package judge runs a sequence of calls on a fresh target, observes its state, and
+// says what went wrong. The fuzzer, replay and the proxy all go by its verdicts.
+package judge
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package replay
+package judge
 
 import (
 	"context"
@@ -66,10 +66,10 @@ var judges = map[Expectation]func(*exam, context.Context) *Proof{
 	NoLoss: (*exam).noLoss, NoDouble: (*exam).noDouble, Intact: (*exam).intact, NoGarbage: (*exam).noGarbage,
 }
 
-// Examine plays a failure that has a study, up to tries times, and returns a proof
-// if the fault shows. A hasty one is good enough to shrink by, but not to report.
-func (s *Stage) Examine(ctx context.Context, f *Failure, tries int, hasty bool) (*Proof, error) {
-	e := &exam{Study: f.Study, stage: s, check: f.Check, setup: f.Calls[:f.Study.Setup], probe: f.Calls[f.Study.Setup:], hasty: hasty}
+// Examine plays the calls of a study, up to tries times, and returns a proof if the
+// fault shows. A hasty one is good enough to shrink by, but not to report.
+func (s *Stage) Examine(ctx context.Context, check report.Check, calls []Step, study *Study, tries int, hasty bool) (*Proof, error) {
+	e := &exam{Study: study, stage: s, check: check, setup: calls[:study.Setup], probe: calls[study.Setup:], hasty: hasty}
 	for try := 0; try < tries && e.err == nil; try++ {
 		if proof := judges[e.Expect](e, ctx); proof != nil && e.err == nil {
 			proof.Flaky = try > 0
@@ -79,16 +79,19 @@ func (s *Stage) Examine(ctx context.Context, f *Failure, tries int, hasty bool) 
 	return nil, e.err
 }
 
-// Steps lists every call that playing the failure may make.
-func (f *Failure) Steps() []Step {
-	if f.Study == nil {
-		return f.Calls
+// Flaw says why a study of so many calls cannot be judged, if that is so.
+func (s *Study) Flaw(calls int) string {
+	switch {
+	case judges[s.Expect] == nil:
+		return fmt.Sprintf("this agentkit does not know the expectation %q", s.Expect)
+	case s.Setup < 0 || s.Setup >= calls:
+		return `"setup" must leave at least one of the calls to test`
+	case len(s.Twin) == 0 && slices.Contains([]Expectation{LikeTwin, ValuesKept, NoLoss, NoDouble}, s.Expect):
+		return `the study has no "twin"`
+	case len(s.Values) < map[Expectation]int{ValuesKept: 1, NoDouble: 1, Intact: 3}[s.Expect] || slices.ContainsFunc(s.Values, func(v string) bool { return len(v) < 2 }):
+		return `the study lacks its "values"`
 	}
-	steps := slices.Concat(f.Calls, f.Study.Twin)
-	for _, read := range f.Study.Reads {
-		steps = append(steps, Step{Call: read})
-	}
-	return steps
+	return ""
 }
 
 // Sent is the arguments of all the steps, as one text.
@@ -281,8 +284,8 @@ func (e *exam) noGarbage(ctx context.Context) *Proof {
 	return &Proof{Effect: fmt.Sprintf("%s has %+q in it", view.Label(), garbage), View: view.Label()}
 }
 
-// describe shows a reader the calls that are made besides those under test.
-func (s *Study) describe() (details []report.Detail) {
+// Describe shows a reader the calls that are made besides those under test.
+func (s *Study) Describe() (details []report.Detail) {
 	add := func(label string, call tool.Call) {
 		details = append(details, report.Detail{Label: label, Text: call.Tool + " " + jsonval.BriefArguments(call.Arguments)})
 	}
