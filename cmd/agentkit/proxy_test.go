@@ -23,8 +23,10 @@ type running struct {
 	out, log *bufio.Reader
 }
 
-func (w *workspace) start(args ...string) *running {
-	r := &running{t: w.t, cmd: w.command(args...)}
+func (w *workspace) start(args ...string) *running { return w.attach(w.command(args...)) }
+
+func (w *workspace) attach(cmd *exec.Cmd) *running {
+	r := &running{t: w.t, cmd: cmd}
 	r.in, _ = r.cmd.StdinPipe()
 	out, _ := r.cmd.StdoutPipe()
 	log, _ := r.cmd.StderrPipe()
@@ -71,10 +73,14 @@ func (r *running) logs(pattern string) string {
 func (w *workspace) proxy(config, args string) *running {
 	w.write("agentkit.yaml", config)
 	r := w.start(words("proxy " + args)...)
+	r.greet()
+	return r
+}
+
+func (r *running) greet() {
 	fmt.Fprintln(r.in, `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{}}}`)
 	r.next(`"id":0`)
 	fmt.Fprintln(r.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-	return r
 }
 
 func TestProxyPassesBytesAndRefusesAmbiguity(t *testing.T) {
@@ -145,11 +151,12 @@ proxy:
 	}
 	w.run(passes, "golden", "live.jsonl")
 
-	r = w.proxy("guard: {deny: [get_date], scan: {descriptions: block}}", "-- fake get_time get_date")
+	r = w.proxy("guard: {deny: [get_date], hold: [Get_Time], scan: {descriptions: block}}", "-- fake get_time get_date")
 	fmt.Fprintln(r.in, `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 	if list := r.next("get_time"); strings.Contains(list, "get_date") {
 		t.Errorf("a denied tool is listed: %s", list)
 	}
+	r.logs("a rule names Get_Time, .* did you mean get_time")
 	r = w.proxy("guard: {deny: [get_date]}", "--dry-run --record /dev/full -- fake get_date")
 	r.call(1, "get_date", `{}`)
 	r.next("Monday")

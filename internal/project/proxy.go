@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/agentkit/agentkit/guard"
@@ -77,6 +78,14 @@ func (p *Project) Proxy(ctx context.Context, how Proxying, in io.Reader, out, lo
 	}
 	defer w.close()
 	px.Watch, px.Crashed = w.watch, w.crashes.Add
+	var once sync.Once
+	px.Listed = func(tools []string) {
+		once.Do(func() {
+			for _, line := range p.slips(tools) {
+				w.say(line)
+			}
+		})
+	}
 	if how.Record == "" && !px.Guard.Active() && how.Dashboard == "" { // recording is all there is to do
 		how.Record = p.inProject(filepath.Join(runsDir, scaffold.TargetName([]string{t.Name})+".jsonl"))
 		if err := atomicfile.IgnoreInGit(filepath.Dir(how.Record)); err != nil {

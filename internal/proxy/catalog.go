@@ -50,7 +50,9 @@ func (c *catalog) readOnly(name string) bool {
 	return c.tools[name].ReadOnly
 }
 
-func (c *catalog) learn(list value) {
+// learn takes in one page of the list.
+func (l *link) learn(result value) {
+	c, list := l.catalog, member(result, "tools")
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	for entry := range list.Children() {
@@ -62,6 +64,9 @@ func (c *catalog) learn(list value) {
 			c.tools[t.Name] = t
 			c.version++
 		}
+	}
+	if l.Listed != nil && len(c.tools) > 0 && member(result, "nextCursor").Text() == "" {
+		l.Listed(slices.Sorted(maps.Keys(c.tools)))
 	}
 }
 
@@ -148,7 +153,7 @@ func (l *link) fetch(ctx context.Context, p port, call *message) {
 		case <-ctx.Done():
 		}
 		done()
-		l.learn(member(result, "tools"))
+		l.learn(result)
 		cursor := member(result, "nextCursor")
 		if !cursor.IsString() || seen[cursor.Text()] {
 			break
@@ -165,7 +170,7 @@ func (l *link) fetch(ctx context.Context, p port, call *message) {
 // screenList takes the tools that are denied or unsafe out of a list.
 func (l *link) screenList(m *message) []byte {
 	list := member(m.root, "result", "tools")
-	l.learn(list)
+	l.learn(member(m.root, "result"))
 	var kept [][]byte
 	changed := false
 	for entry := range list.Children() {

@@ -31,6 +31,9 @@ type Proxy struct {
 	// Crashed, if not nil, gets a failure whose last call hit a bug or ended the server. It must not block.
 	Crashed func(*replay.Failure)
 
+	// Listed, if not nil, gets the names of the server's tools whenever it has given them all.
+	Listed func(tools []string)
+
 	// Approvers are asked about a held call, besides the client's user if Elicit is set.
 	Approvers []Approver
 	Elicit    bool
