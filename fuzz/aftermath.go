@@ -179,7 +179,10 @@ func (b *lab) notePoison(probe []judge.Step, reads []tool.Call, victim string) {
 func (b *lab) tryRefusals(ctx context.Context, refused []trial, carriers []carrier) {
 	// The seed names what the setup has made, so it is a duplicate.
 	duplicate, _ := b.of.trial(b.of.seed, ordinary)
-	room := map[bool]int{true: 1 + maxRefused, false: maxRefused / 2}
+	room, looks := map[bool]int{true: 1 + maxRefused, false: maxRefused / 2}, 1
+	if b.restless {
+		looks = 3
+	}
 	for _, t := range append([]trial{duplicate}, refused...) {
 		valid := len(t.violations(t.args)) == 0
 		if room[valid]--; room[valid] < 0 {
@@ -187,7 +190,7 @@ func (b *lab) tryRefusals(ctx context.Context, refused []trial, carriers []carri
 		}
 		for _, args := range b.enrich(t.args, carriers) {
 			probe, reads := b.steps(args), b.aim(b.reads, args)
-			sc := b.scene(ctx, nil, 1, probe, reads)
+			sc := b.scene(ctx, nil, looks, probe, reads)
 			if sc.Last().Status != tool.Error {
 				continue
 			}

@@ -30,6 +30,7 @@ type sight struct {
 	samples   []byte
 	resets    bool // a new instance starts from the same state as the first did
 	rewinds   bool // see [judge.Stage]
+	restless  bool // something varies by itself, so one look before a call is too few
 }
 
 func (r *run) hasWriters() bool {
@@ -108,7 +109,7 @@ func (l *lane) takeCensus(ctx context.Context, started state.State, spare *judge
 			c.reads = slices.Delete(slices.Clone(c.reads), i, i+1)
 		}
 	}
-	if c.moves || c.once {
+	if l.restless = c.moves; c.moves || c.once {
 		c.findMutators(ctx)
 	}
 	if l.observers = c.reads; !l.resets {

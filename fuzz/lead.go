@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -132,6 +133,13 @@ func (b *lab) cutDown(c cut, l lead, view string, shows func(cut) bool) cut {
 	writes := slices.DeleteFunc(slices.Clone(c.setup), func(step judge.Step) bool { return b.subject(step.Tool).verb == reads })
 	reads := slices.DeleteFunc(slices.Clone(c.reads), func(read tool.Call) bool { return read.Tool != view })
 	try := func(setup []judge.Step) bool {
+		// A call that is idempotent may well change something the first time.
+		repeated := func(step judge.Step) bool {
+			return step.Tool == l.probe[0].Tool && bytes.Equal(step.Arguments, l.probe[0].Arguments)
+		}
+		if l.check == report.WrongHint && l.first != nil && (len(setup) == 0 || !repeated(setup[len(setup)-1])) {
+			return false
+		}
 		smaller := cut{setup, c.probe, reads}
 		if len(setup)+len(reads) < len(c.setup)+len(c.reads) && shows(smaller) {
 			c = smaller
@@ -143,7 +151,7 @@ func (b *lab) cutDown(c cut, l lead, view string, shows func(cut) bool) cut {
 		reads = nil
 	}
 	// The usual suspects first: no setup, the first write alone, the lead's own.
-	if !try(nil) && (len(writes) == 0 || !try(writes[:1]) && !try(slices.Concat(writes[:1], l.first))) && !try(c.setup) {
+	if !try(nil) && (l.first == nil || !try(l.first)) && (len(writes) == 0 || !try(writes[:1]) && !try(slices.Concat(writes[:1], l.first))) && !try(c.setup) {
 		reads = c.reads
 	}
 	for i := len(c.setup) - 1; i >= 0 && len(c.setup) > 1; i-- {

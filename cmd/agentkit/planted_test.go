@@ -76,6 +76,8 @@ func asFlag(args []string) []string {
 	last := slices.Index(args, "--")
 	if last < 0 {
 		last = len(args)
+	} else if args[last-2] == "--env" {
+		return args // the command is the target
 	}
 	return slices.Insert(slices.Clone(args), last-1, "--target")
 }

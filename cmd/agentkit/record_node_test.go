@@ -35,10 +35,11 @@ func (w *workspace) recordCalls(codes []int, args []string, want ...string) (std
 		var c struct {
 			Run, Tool, Outcome string
 			Batch              int
-			Arguments          json.RawMessage
+			Arguments          any
 		}
 		must(w.t, json.Unmarshal([]byte(line), &c))
-		got = append(got, fmt.Sprintf("%s %d %s %s %s", c.Run, c.Batch, c.Tool, c.Arguments, c.Outcome))
+		sorted, _ := json.Marshal(c.Arguments)
+		got = append(got, fmt.Sprintf("%s %d %s %s %s", c.Run, c.Batch, c.Tool, sorted, c.Outcome))
 	}
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		w.t.Errorf("calls (-want +got):\n%s", diff)

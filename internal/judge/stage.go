@@ -32,11 +32,13 @@ type Stage struct {
 	blank, ready func() bool // rewind to before and to after the setup; nil if they cannot
 	setup        []Step
 	provided     []byte
+	logs         []string // files that are no state, whatever their names
+	watched      bool     // this instance's logs are known
 }
 
 // Adopt takes over a running instance. blank, if not nil, rewinds it to its start.
 func (s *Stage) Adopt(in *Instance, blank func() bool) {
-	s.in, s.blank, s.ready, in.staged = in, blank, nil, true
+	s.in, s.blank, s.ready, s.watched, in.staged = in, blank, nil, false, true
 }
 
 // Release hands the instance back.
@@ -110,6 +112,10 @@ func (s *Stage) Look(ctx context.Context, reads []tool.Call) (state.State, error
 		steps[i].Call = read
 	}
 	outcomes, err := s.Play(ctx, steps)
+	if !s.watched && len(reads) > 0 && s.in != nil {
+		s.logs, s.watched = append(s.logs, state.Logs(seen, state.Files(s.in.Scratch()), reads[0].Tool)...), true
+	}
+	seen = slices.DeleteFunc(seen, func(v state.View) bool { return slices.Contains(s.logs, v.Name) })
 	for i, o := range outcomes {
 		seen = append(seen, o.View(reads[i].Tool))
 		seen[len(seen)-1].Asked = string(reads[i].Arguments)

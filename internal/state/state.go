@@ -81,6 +81,20 @@ func isText(data []byte) bool {
 	return utf8.Valid(data) && !bytes.Contains(data, []byte{0, 0, 0})
 }
 
+// Logs names the files to which a tool that only read has added a line about itself.
+func Logs(before, after State, tool string) (names []string) {
+	for _, v := range after {
+		was := ""
+		if i := slices.IndexFunc(before, func(old View) bool { return old.Name == v.Name && old.Kind == File }); i >= 0 {
+			was = before[i].Text
+		}
+		if added, grew := strings.CutPrefix(v.Text, was); v.Kind == File && grew && strings.Contains(added, tool) && strings.HasSuffix(added, "\n") {
+			names = append(names, v.Name)
+		}
+	}
+	return names
+}
+
 // Reads returns the views that tools gave.
 func (s State) Reads() State {
 	return slices.DeleteFunc(slices.Clone(s), func(v View) bool { return v.Kind != Read })
