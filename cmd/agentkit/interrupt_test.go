@@ -36,6 +36,14 @@ func TestInterruptLeavesNothingBehind(t *testing.T) {
 	}
 }
 
+func TestABrokenPipeIsNoInterrupt(t *testing.T) {
+	t.Parallel()
+	r := newWorkspace(t).start("proxy", "--", "sh", "-c", `exec <&-; echo '{"method":"deaf"}'; sleep 2; echo '{"method":"alive"}'`)
+	r.next("deaf")
+	r.call(1, "get_time", `{}`)
+	r.next("alive")
+}
+
 func TestRunLeavesNoProcess(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)

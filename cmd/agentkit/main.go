@@ -41,9 +41,11 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	// The signals stay caught until the end, so that a second Ctrl-C cannot cut
-	// the clean-up short. A closed pipe must not either.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// the clean-up short.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	// A closed pipe or socket is only an error of that write. Children would inherit signal.Ignore.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	err := rootCommand().ExecuteContext(ctx)
 	switch {
 	case err == nil:
@@ -53,6 +55,8 @@ func run() int {
 		return exitInterrupted
 	case errors.Is(err, errGate):
 		return exitGate
+	case errors.Is(err, syscall.EPIPE) && strings.HasPrefix(err.Error(), "write "+os.Stdout.Name()): // as into head
+		return exitTrouble
 	}
 	fmt.Fprintln(os.Stderr, "agentkit:", inert.Text(err.Error()))
 	return exitTrouble

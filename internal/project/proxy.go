@@ -176,15 +176,18 @@ func serve(flag, address string, private bool, handler http.Handler) (base strin
 	if err != nil {
 		return "", nil, fmt.Errorf("%s: %w; give another port", flag, err)
 	}
+	var serving sync.RWMutex // stopping waits for the requests that it cut off, so that their calls are recorded
 	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if local && !web.FromLoopback(r) {
 			http.Error(w, "this address is only for programs on this machine", http.StatusForbidden)
 			return
 		}
+		serving.RLock()
+		defer serving.RUnlock()
 		handler.ServeHTTP(w, r)
 	})}
 	go func() { _ = server.Serve(listener) }()
-	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
+	return "http://" + listener.Addr().String(), func() { _ = server.Close(); serving.Lock() }, nil
 }
 
 // expand puts the environment's values in place of the variables in text.
