@@ -2,15 +2,12 @@ package fuzz
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/internal/schema"
 )
@@ -115,6 +112,9 @@ func (s *subject) offers(sl slot, n *schema.Node) []any {
 	}
 	// What a tool creates should be new, but what it refers to must exist.
 	if s.verb == creates && (len(nameWords) < 2 || !safety.OneOf(head(stems(name)), identifying)) {
+		if safety.OneOf(nameWords, "from to source target parent") { // the ends of a link
+			good = append(good, rest[:min(len(rest), 3)]...)
+		}
 		return slices.Concat(s.hints[sl.path.Field()], own, told, invented[:1], good, invented, rest)
 	}
 	few := min(len(good), 4)
@@ -194,52 +194,4 @@ func finite(values ...float64) []json.Number {
 		}
 	}
 	return out
-}
-
-// newName starts the name of a file or folder that does not exist yet.
-const newName = "agentkit-new"
-
-// paths lists places in the scratch folder, the likeliest to suit first.
-func (s *subject) paths(sl slot, n *schema.Node) []string {
-	name := safety.Words(sl.path.Name())
-	about := strings.ToLower(fmt.Sprint(sl.path.Name(), " ", n.Description, " ", sl.about, " ", n.Pattern, " ", s.Name, " ", s.Description))
-	// A tool that writes gets the samples first, since those come back when they are gone.
-	files, folders := slices.Concat(s.pool.files, safety.Samples), append(slices.Clone(s.pool.folders), safety.SampleFolder)
-	if !s.ReadOnly {
-		files, folders = slices.Concat(safety.Samples, s.pool.files), append([]string{safety.SampleFolder}, s.pool.folders...)
-	}
-	kinds := map[string]string{".md": "markdown note", ".png": "image media picture photo"}
-	wanted := func(file string) bool {
-		ext := path.Ext(file)
-		return ext != "" && safety.OneOf(safety.Words(about), ext[1:]+" "+kinds[ext])
-	}
-	other := func(file string) bool { return !wanted(file) }
-	files = slices.Concat(slices.DeleteFunc(slices.Clone(files), other), slices.DeleteFunc(slices.Clone(files), wanted))
-	files, folders = files[:min(len(files), 8)], folders[:min(len(folders), 2)]
-
-	const folderWords = "dir dirs directory directories folder folders cwd root repo repository tree mkdir workspace project"
-	fresh := []string{newName + path.Ext(files[0]), newName}
-	first, then := files, append(folders, "")
-	if safety.OneOf(name, folderWords) || !safety.OneOf(name, "file filename") && safety.OneOf(safety.Words(s.Name), folderWords+" list search find") {
-		first, then, fresh = then, first, []string{fresh[1], fresh[0]}
-		if s.ReadOnly {
-			first = append([]string{""}, first...)
-		}
-	}
-	all := slices.Concat(first[:1], then[:1], fresh[:1], first, then, fresh)
-	if !s.ReadOnly && (s.verb == creates && !safety.OneOf(name, "source src from input repo repository") || safety.OneOf(name, second+" out output")) {
-		all = append(fresh[:1:1], all...)
-	}
-	for i, name := range all {
-		all[i] = s.place(name)
-	}
-	return all
-}
-
-// place returns how the tool is told of a name in the scratch folder.
-func (s *subject) place(name string) string {
-	if s.guard.Relative != nil && name != "" {
-		return name
-	}
-	return strings.TrimSuffix(proc.Placeholder+"/"+name, "/")
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/safety"
 	"github.com/agentkit/agentkit/replay"
@@ -54,6 +55,7 @@ func (r *run) conclude(ctx context.Context, lanes []*lane) error {
 	for _, s := range r.own() {
 		r.sumUp(s, tallies[s.Name])
 	}
+	r.doubt(tallies)
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return r.turnedOff(f.Tool, f.Check) })
 	if r.Shard.Count <= 1 {
 		r.Consolidate()
@@ -78,9 +80,25 @@ func (r *run) denial(tallies map[string]*tally) error {
 		strings.Join(names, ", "), tallies[names[0]].firstMissing)
 }
 
+// doubt speaks of the tools that count as working, though all their answers read like errors.
+func (r *run) doubt(tallies map[string]*tally) {
+	var names []string
+	for _, s := range r.own() {
+		if tl := tallies[s.Name]; tl.succeeded > 0 && !tl.worked && !r.rechecking {
+			names = append(names, s.Name)
+		}
+	}
+	if names != nil {
+		r.Advice = append(r.Advice, fmt.Sprintf("%s: every success of %s reads like a failure, as in %q. Give examples that work, and set error_pattern so that such text counts as an error",
+			r.rig.Name, inert.Cut(strings.Join(names, ", "), 300), tallies[names[0]].firstDoubtful))
+	}
+}
+
 func (t *tally) add(other *tally) {
 	t.calls += other.calls
 	t.succeeded += other.succeeded
+	t.worked = t.worked || other.worked
+	t.firstDoubtful = cmp.Or(t.firstDoubtful, other.firstDoubtful)
 	t.missing += other.missing
 	t.denied += other.denied
 	t.refusals = append(t.refusals, other.refusals...)

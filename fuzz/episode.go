@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/judge"
@@ -137,6 +138,21 @@ func (w *writer) seedWorks(ctx context.Context) bool {
 	return w.mayTry(w.subject) && w.call(ctx, t).Succeeded()
 }
 
+// keepPaths sees whether the seed works if only its other names are new: a tool may
+// create something inside a file that has to exist.
+func (w *writer) keepPaths(ctx context.Context) bool {
+	all := w.keys
+	w.keys = slices.DeleteFunc(slices.Clone(all), func(key jsonval.Path) bool {
+		v, _ := jsonval.Get(w.seed, key)
+		return strings.Contains(v.(string), newName)
+	})
+	if len(w.keys) < len(all) && w.seedWorks(ctx) {
+		return true
+	}
+	w.keys = all
+	return false
+}
+
 // refill plays the setup again on the live instance, or rewinds to it.
 func (w *writer) refill(ctx context.Context) {
 	if w.in != nil && w.ready != nil && w.ready() {
@@ -154,7 +170,7 @@ func (w *writer) refill(ctx context.Context) {
 func (w *writer) prepare(ctx context.Context) {
 	s := w.subject
 	w.keys, w.serial = s.keys(), 2
-	if !s.works || !w.seedWorks(ctx) {
+	if !s.works || !w.seedWorks(ctx) && !w.keepPaths(ctx) {
 		if _, w.used = w.seek(ctx, s); !w.used && s.works {
 			// Something later in the survey has closed the door. Go back to before it.
 			w.close()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/crash"
+	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/judge"
 	"github.com/agentkit/agentkit/internal/state"
 	"github.com/agentkit/agentkit/report"
@@ -46,6 +47,8 @@ type lane struct {
 // A tally is what a lane has seen of one tool.
 type tally struct {
 	calls, succeeded  int
+	worked            bool // one has succeeded whose text does not say otherwise
+	firstDoubtful     string
 	firstRefusal      string
 	refusals          []refusal       // of systematic cases
 	accepted, refused []trial         // for the lab to look into
@@ -268,7 +271,11 @@ func (l *lane) count(t trial, o judge.Outcome) {
 	tl.keep(t, o)
 	switch tl.calls++; {
 	case o.Status == tool.OK:
-		tl.succeeded++
+		if tl.succeeded++; tl.worked || o.Succeeded() {
+			tl.worked = true
+		} else if tl.firstDoubtful == "" {
+			tl.firstDoubtful = inert.Cut(inert.Squeeze(o.View("").Text), 120)
+		}
 	case o.Missing != "":
 		if tl.missing++; o.Denied {
 			tl.denied++

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/jsonval"
 	"github.com/agentkit/agentkit/internal/judge"
+	"github.com/agentkit/agentkit/internal/proc"
 	"github.com/agentkit/agentkit/internal/safety"
 )
 
@@ -21,6 +23,9 @@ const maxPool = 2000
 type pool struct {
 	entries        []entry
 	files, folders []string
+	made           []string // files that a tool was told to create
+	extension      string   // that a refusal has asked for
+	calls          []any    // the arguments of those that succeeded
 }
 
 type entry struct {
@@ -72,6 +77,41 @@ func (p *pool) learn(toolName string, v any) []judge.Given {
 		}
 	})
 	return given
+}
+
+// remember keeps the arguments of a call that succeeded, since values often work only together.
+func (p *pool) remember(args any, writes bool) {
+	p.calls = append(p.calls, args)
+	jsonval.Walk(args, 1, func(_ jsonval.Path, v any) {
+		text, _ := v.(string)
+		if name := strings.TrimPrefix(text, proc.Placeholder+"/"); writes && strings.HasPrefix(name, newName) && path.Ext(name) != "" && !slices.Contains(p.made, name) && len(p.made) < 2 {
+			p.made = append(p.made, name)
+		}
+	})
+}
+
+// overlays returns args with the values that one earlier call had under the same
+// names, for the calls that share the most.
+func (p *pool) overlays(args any) (all []any) {
+	shared := map[int][]any{}
+	for _, call := range p.calls {
+		values, overlaid, n := map[string]any{}, args, 0
+		jsonval.Walk(call, 1, func(path jsonval.Path, v any) { values[path.Name()] = v })
+		jsonval.Walk(args, 1, func(path jsonval.Path, v any) {
+			if t := jsonval.Type(v); (t == "string" || t == "number") && jsonval.Type(values[path.Name()]) == t {
+				overlaid, n = jsonval.With(overlaid, path, values[path.Name()]), n+1
+			}
+		})
+		shared[n] = append(shared[n], overlaid)
+	}
+	for _, n := range slices.Backward(slices.Sorted(maps.Keys(shared))) {
+		for _, overlaid := range shared[n] {
+			if same := func(other any) bool { return jsonval.Equal(other, overlaid) }; len(all) < 4 && !same(args) && !slices.ContainsFunc(all, same) {
+				all = append(all, overlaid)
+			}
+		}
+	}
+	return all
 }
 
 func (p *pool) count(key []string) int {

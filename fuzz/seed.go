@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/jsonval"
@@ -48,12 +49,19 @@ func (l *lane) guess(ctx context.Context, s *subject) (found judge.Outcome, ok b
 	g := guesser{subject: s, picks: map[string]int{}, named: map[string]bool{}, rng: seeded(1)}
 	tried := map[uint64]bool{}
 	missing := 0
+	var borrowed []any // from other tools' calls, for when the first guess fails
 	for round := 0; round < 4*maxGuesses && len(tried) < maxGuesses && missing < 3 && l.mayTry(s); round++ {
 		var args any
-		if round < len(told) {
+		guessed := round >= len(told) && len(borrowed) == 0
+		switch {
+		case round < len(told):
 			args = told[round]
-		} else {
-			args = g.next()
+		case !guessed:
+			args, borrowed = borrowed[0], borrowed[1:]
+		default:
+			if args = g.next(); round == len(told) {
+				borrowed = slices.DeleteFunc(s.pool.overlays(args), func(v any) bool { return len(s.violations(v)) > 0 })
+			}
 		}
 		t, safe := s.trial(args, ordinary)
 		if key := hash(t.step.Arguments); !safe || tried[key] || l.shuns(t) {
@@ -76,7 +84,11 @@ func (l *lane) guess(ctx context.Context, s *subject) (found judge.Outcome, ok b
 		if o.Missing != "" {
 			missing++
 		}
-		if round >= len(told) && !s.learnSchema(o.Text) {
+		// The pool is shared once the survey is over.
+		if ext := askedExtension(o.Text, string(t.step.Arguments)); ext != "" && len(l.surveyed) == 0 && s.pool.extension == "" && s.guard.TakesPaths() {
+			s.pool.extension = ext
+			s.forget()
+		} else if guessed && !s.learnSchema(o.Text) {
 			g.steer(args, o.Text)
 		}
 	}
@@ -117,8 +129,31 @@ func (g *guesser) shuffle() {
 	}
 }
 
+// prose returns the sentences and lists in a refusal that is JSON. Its keys and codes suggest no value.
+func prose(refusal string) string {
+	lead, rest, _ := strings.Cut(refusal, "{")
+	v, err := jsonval.Decode([]byte("{" + rest))
+	if err != nil {
+		return refusal
+	}
+	parts := []string{lead}
+	jsonval.Walk(v, 12, func(path jsonval.Path, v any) {
+		text, _ := v.(string)
+		switch {
+		case strings.Contains(text, " "):
+			parts = append(parts, text)
+		case text != "" && len(path) > 0 && isNumber(path[len(path)-1]):
+			parts = append(parts, strconv.Quote(text))
+		case safety.OneOf(stems(path.Name()), "field param parameter argument property"):
+			parts = append(parts, text)
+		}
+	})
+	return strings.Join(parts, "\n")
+}
+
 // steer moves on the fields that a refusal names, by name or else by value.
 func (g *guesser) steer(args any, refusal string) {
+	refusal = prose(refusal)
 	refusal = refusal[:min(len(refusal), 1000)]
 	said := " " + strings.Join(safety.Words(strings.ReplaceAll(refusal, g.Name, "")), " ") + " "
 	names := func(name string) bool { return strings.Contains(said, " "+strings.Join(safety.Words(name), " ")+" ") }

@@ -21,12 +21,12 @@ func (l *lane) survey(ctx context.Context) {
 		progress = false
 		for _, v := range []verb{reads, creates, reads, changes} {
 			for _, s := range l.subjects {
-				known := 1 + len(l.pool.entries) + len(l.world)
+				known := l.knowledge()
 				if s.verb != v || knew[s] == known || s.works && (v != reads || s.listed == l.writes) || s.turns >= 4 {
 					continue
 				}
 				progress = l.visit(ctx, s) || progress
-				knew[s] = 1 + len(l.pool.entries) + len(l.world)
+				knew[s] = l.knowledge()
 			}
 		}
 	}
@@ -34,6 +34,10 @@ func (l *lane) survey(ctx context.Context) {
 		snapshot := *s
 		l.surveyed[s.Name] = &snapshot
 	}
+}
+
+func (l *lane) knowledge() int {
+	return 1 + len(l.pool.entries) + len(l.world) + len(l.pool.extension)
 }
 
 // visit gives a tool one turn, and reports whether it succeeded.
@@ -63,7 +67,7 @@ func (l *lane) visit(ctx context.Context, s *subject) bool {
 // calls may depend on it.
 func (l *lane) absorb(s *subject, args any, o judge.Outcome) {
 	t, _ := s.trial(args, ordinary)
-	if s.verb != reads {
+	if l.pool.remember(args, s.verb != reads); s.verb != reads {
 		l.writes++
 		l.pool.learn(s.Name, args)
 	}

@@ -71,6 +71,9 @@ var byName = []struct {
 	{"branch", []string{safety.Word, "main", "master", "HEAD"}},
 	{"encoding charset", []string{"utf-8"}},
 	{"mime", []string{"text/plain"}},
+	{"cell", []string{"A1", "B2"}},
+	{"range", []string{"A1:B2", "1-2"}},
+	{"sheet worksheet", []string{safety.Word, "harbor", "Sheet1", "Sheet"}},
 	{"glob", []string{"walnut*", "agentkit-*.txt"}},
 	{"unit units", []string{"m", "km", "celsius", "kg"}},
 	{"ticker symbol", []string{"AAPL"}},
@@ -139,7 +142,7 @@ var (
 var (
 	quoted = lazy.Regexp("(?:^|[\\s(\\[,:=|])(?:'([^'\\n]{1,60})'|\"([^\"\\n]{1,60})\"|`([^`\\n]{1,60})`)")
 	listed = lazy.Regexp(`(?i)(?:e\.g\.|for example|example|such as|like|one of|choose from|options|either|` +
-		`(?:valid|available|allowed|supported|known)[\w ]{0,20}(?::| are)|must be|expected)[:,]? +([^\n;)]{1,200})`)
+		`\b(?:valid|available|allowed|supported|known)[\w ]{0,20}(?::| are)|must be|expected)[:,]? +([^\n;)]{1,200})`)
 	separator = lazy.Regexp(`\s*(?:,\s*(?:or |and )?|\||\bor\b)\s*`)
 )
 

@@ -49,12 +49,16 @@ type Outcome struct {
 // Lost reports whether the instance is of no more use.
 func (o Outcome) Lost() bool { return o.Status != tool.OK && o.Status != tool.Error }
 
-var soundsRefused = lazy.Regexp(`(?i)^\W*(?:(?:\w+ )?error\b|failed\b|invalid\b|unknown\b|no such\b|(?:ok|success)": ?false)|^.{0,80}\b(?:not found|does not exist)`)
+var (
+	soundsRefused = lazy.Regexp(`(?i)^\W*(?:(?:\w+ )?errors?\b|failed\b|invalid\b|unknown\b|no such\b|(?:ok|success)": ?false)|^.{0,80}\b(?:not found|does not exist)|"(?:status|result)": ?"error"`)
+	noError       = lazy.Regexp(`(?i)^\W*(?:errors?": ?(?:null|false|0|""|\[\])|(?:no|0) error)`)
+)
 
 // Succeeded reports a success whose text does not say otherwise. One that does is
 // never a finding, only no ground to build on.
 func (o Outcome) Succeeded() bool {
-	return o.Status == tool.OK && !soundsRefused().MatchString(o.Text[:min(len(o.Text), 200)])
+	start := o.Text[:min(len(o.Text), 200)]
+	return o.Status == tool.OK && (!soundsRefused().MatchString(start) || noError().MatchString(start))
 }
 
 // View returns the outcome as a look at the target's state.
