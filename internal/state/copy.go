@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
-	"path"
 	"slices"
 )
 
@@ -46,8 +46,9 @@ func Take(scratch string) Copy {
 	return c
 }
 
-// Restore makes the scratch folder what it was, and reports whether it could. It
-// does not touch a database, which its server has open.
+// Restore makes the scratch folder what it was, and reports whether it could. Of
+// binary files it touches only documents, archives and media: any other may be a
+// database, which its server has open.
 func (c Copy) Restore(scratch string) bool {
 	now := Take(scratch)
 	root, err := os.OpenRoot(scratch)
@@ -63,7 +64,7 @@ func (c Copy) Restore(scratch string) bool {
 		if existed && was.mode == e.mode && bytes.Equal(was.data, e.data) {
 			continue
 		}
-		if !isText(e.data) && path.Ext(name) != ".png" {
+		if !isText(e.data) && http.DetectContentType(e.data) == "application/octet-stream" {
 			return false
 		}
 		if delete(now, name); (!existed || was.mode != e.mode) && root.RemoveAll(name) != nil {
