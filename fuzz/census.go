@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/internal/state"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/engine/state"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )

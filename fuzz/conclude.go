@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"

@@ -10,8 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/judge"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
 )
 
 // A difference is one way in which arguments depart from the seed.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/judge"
+	"github.com/agentkit/agentkit/internal/engine/judge"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/crash"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/state"
+	"github.com/agentkit/agentkit/internal/engine/crash"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/state"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )

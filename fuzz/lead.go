@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/state"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/state"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"

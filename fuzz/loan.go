@@ -3,7 +3,7 @@ package fuzz
 import (
 	"context"
 
-	"github.com/agentkit/agentkit/internal/judge"
+	"github.com/agentkit/agentkit/internal/engine/judge"
 	"github.com/agentkit/agentkit/report"
 )
 

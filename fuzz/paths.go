@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/lazy"
-	"github.com/agentkit/agentkit/internal/proc"
-	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/json/schema"
+	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // newName starts the name of a file or folder that does not exist yet.

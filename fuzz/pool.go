@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/proc"
-	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/target/proc"
 )
 
 const maxPool = 2000

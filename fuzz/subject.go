@@ -3,10 +3,10 @@ package fuzz
 import (
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/json/schema"
 	"github.com/agentkit/agentkit/tool"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/crash"
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/engine/crash"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 	"github.com/agentkit/agentkit/report"
 )
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/json/schema"
 )
 
 // A tier orders changes, so that a small budget goes to the likeliest faults.

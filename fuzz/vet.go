@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/glob"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/glob"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/tool"
 )

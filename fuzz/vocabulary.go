@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/lazy"
-	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // No text in this file does harm if a shell, a database or an interpreter runs it,

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/glob"
-	"github.com/agentkit/agentkit/internal/hosts"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/nearest"
-	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/json/schema"
+	"github.com/agentkit/agentkit/internal/rules/hosts"
+	"github.com/agentkit/agentkit/internal/text/glob"
+	"github.com/agentkit/agentkit/internal/text/nearest"
+	"github.com/agentkit/agentkit/internal/text/words"
 	"github.com/agentkit/agentkit/report"
 )
 
@@ -118,7 +118,7 @@ func (s *schemas) of(tool string) (v *schema.Validator, known bool) {
 // lowerTypes turns Gemini's spelling of types into JSON Schema's.
 func lowerTypes(doc any) any {
 	return jsonval.MapStrings(doc, func(s string) any {
-		if safety.OneOf([]string{s}, "OBJECT STRING NUMBER INTEGER BOOLEAN ARRAY NULL") {
+		if words.OneOf([]string{s}, "OBJECT STRING NUMBER INTEGER BOOLEAN ARRAY NULL") {
 			return strings.ToLower(s)
 		}
 		return s

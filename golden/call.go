@@ -8,9 +8,9 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/trace"
 )

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/glob"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/nearest"
-	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/json/schema"
+	"github.com/agentkit/agentkit/internal/text/glob"
+	"github.com/agentkit/agentkit/internal/text/nearest"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/trace"
 )

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/expr"
-	"github.com/agentkit/agentkit/internal/glob"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/price"
-	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/json/schema"
+	"github.com/agentkit/agentkit/internal/rules/expr"
+	"github.com/agentkit/agentkit/internal/rules/price"
+	"github.com/agentkit/agentkit/internal/text/glob"
 	"github.com/agentkit/agentkit/report"
 )
 

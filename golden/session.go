@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/internal/json/schema"
 	"github.com/agentkit/agentkit/trace"
 )
 

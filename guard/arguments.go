@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/expr"
-	"github.com/agentkit/agentkit/internal/glob"
-	"github.com/agentkit/agentkit/internal/hosts"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/rules/expr"
+	"github.com/agentkit/agentkit/internal/rules/hosts"
+	"github.com/agentkit/agentkit/internal/text/glob"
+	"github.com/agentkit/agentkit/internal/text/words"
 )
 
 // An ArgumentRule limits the values in the calls to Tool.
@@ -102,13 +102,13 @@ func (r argumentRule) check(name string, args any) (problem string) {
 				return
 			}
 		}
-		named, words := glob.Any(r.Argument, path.Name()), safety.Words(path.Name())
-		if r.Paths != nil && (named || r.Argument == nil && isPath(words, text)) {
+		named, parts := glob.Any(r.Argument, path.Name()), words.Split(path.Name())
+		if r.Paths != nil && (named || r.Argument == nil && isPath(parts, text)) {
 			if why := r.strays(text); why != "" {
 				problem = fmt.Sprintf("%s %s; give an absolute path inside %s", path, why, strings.Join(r.folders, " or "))
 			}
 		}
-		if r.SQL != "" && problem == "" && (named || r.Argument == nil && safety.OneOf(words, "sql query queries statement statements stmt script command")) {
+		if r.SQL != "" && problem == "" && (named || r.Argument == nil && words.OneOf(parts, "sql query queries statement statements stmt script command")) {
 			if why := destroys(text, r.SQL == "read-only"); why != "" {
 				problem = fmt.Sprintf("the SQL in %s %s", path, why)
 			}

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/golden"
-	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/tool"
 	"github.com/agentkit/agentkit/trace"
 )

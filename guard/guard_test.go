@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/agentkit/agentkit/golden"
-	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 	"github.com/agentkit/agentkit/trace"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/glob"
-	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/glob"
 )
 
 // Limits cap how much is called. Rates hold over all sessions together, and the rest for each.

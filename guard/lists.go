@@ -1,6 +1,6 @@
 package guard
 
-import "github.com/agentkit/agentkit/internal/glob"
+import "github.com/agentkit/agentkit/internal/text/glob"
 
 func (g *Guard) checkLists(name string) *Notice {
 	if glob.Any(g.opts.Deny, name) || g.opts.Allow != nil && !glob.Any(g.opts.Allow, name) {

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/agentkit/agentkit/guard/vet"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/nearest"
-	"github.com/agentkit/agentkit/internal/schema"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/json/schema"
+	"github.com/agentkit/agentkit/internal/text/nearest"
 	"github.com/agentkit/agentkit/tool"
 )
 

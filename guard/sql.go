@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/lazy"
-	"github.com/agentkit/agentkit/internal/safety"
+	"github.com/agentkit/agentkit/internal/text/lazy"
+	"github.com/agentkit/agentkit/internal/text/words"
 )
 
 // Databases disagree on where a string or a comment ends, so SQL is read in each way.
@@ -45,30 +45,30 @@ func destroys(sql string, readOnly bool) string {
 	return ""
 }
 
-func judgeSQL(words []string, readOnly bool) string {
-	for len(words) > 0 && words[0] == "(" {
-		words = words[1:]
+func judgeSQL(tokens []string, readOnly bool) string {
+	for len(tokens) > 0 && tokens[0] == "(" {
+		tokens = tokens[1:]
 	}
-	if len(words) == 0 {
+	if len(tokens) == 0 {
 		return ""
 	}
-	reads := safety.OneOf(words[:1], "SELECT WITH SHOW EXPLAIN DESCRIBE DESC VALUES TABLE") ||
-		words[0] == "PRAGMA" && !slices.Contains(words, "=") && len(words) > 1 && (strings.Contains(words[1], "_INFO") || strings.HasSuffix(words[1], "_LIST"))
+	reads := words.OneOf(tokens[:1], "SELECT WITH SHOW EXPLAIN DESCRIBE DESC VALUES TABLE") ||
+		tokens[0] == "PRAGMA" && !slices.Contains(tokens, "=") && len(tokens) > 1 && (strings.Contains(tokens[1], "_INFO") || strings.HasSuffix(tokens[1], "_LIST"))
 	if readOnly && !reads {
 		return "is no query, and only reading is allowed"
 	}
-	for i, word := range words {
-		before, called := words[max(i-1, 0)], i+1 < len(words) && words[i+1] == "("
-		changes := (word == "DELETE" || word == "UPDATE") && !safety.OneOf([]string{before}, "ON FOR DO KEY THEN AFTER BEFORE OF OR .")
+	for i, word := range tokens {
+		before, called := tokens[max(i-1, 0)], i+1 < len(tokens) && tokens[i+1] == "("
+		changes := (word == "DELETE" || word == "UPDATE") && !words.OneOf([]string{before}, "ON FOR DO KEY THEN AFTER BEFORE OF OR .")
 		switch {
 		case before == "." && i > 0:
-		case readOnly && (changes || safety.OneOf(words[i:i+1], "INSERT INTO MERGE CREATE ALTER") && !called && words[0] != "SHOW"):
+		case readOnly && (changes || words.OneOf(tokens[i:i+1], "INSERT INTO MERGE CREATE ALTER") && !called && tokens[0] != "SHOW"):
 			return "has " + word + ", and only reading is allowed"
-		case safety.OneOf(words[i:i+1], "DROP GRANT REVOKE SHUTDOWN"), word == "TRUNCATE" && !called:
+		case words.OneOf(tokens[i:i+1], "DROP GRANT REVOKE SHUTDOWN"), word == "TRUNCATE" && !called:
 			return "has " + word + ", which is not allowed"
-		case safety.OneOf(words[i:i+1], "EXEC EXECUTE PREPARE"), i == 0 && word == "DO":
+		case words.OneOf(tokens[i:i+1], "EXEC EXECUTE PREPARE"), i == 0 && word == "DO":
 			return "runs other SQL, which cannot be checked"
-		case changes && !narrowed(words[i:]):
+		case changes && !narrowed(tokens[i:]):
 			return "has " + word + " with no WHERE that narrows it"
 		}
 	}
@@ -76,11 +76,11 @@ func judgeSQL(words []string, readOnly bool) string {
 }
 
 // narrowed reports whether a statement has a WHERE of its own that is not plainly always true.
-func narrowed(words []string) bool {
+func narrowed(tokens []string) bool {
 	depth, where := 0, -1
-	for i, word := range words {
+	for i, word := range tokens {
 		if depth += map[string]int{"(": 1, ")": -1}[word]; depth < 0 || where < 0 && i > 0 && depth == 0 && (word == "DELETE" || word == "SELECT") {
-			words = words[:i]
+			tokens = tokens[:i]
 			break
 		}
 		if word == "WHERE" && depth == 0 && where < 0 {
@@ -90,7 +90,7 @@ func narrowed(words []string) bool {
 	if where < 0 {
 		return false
 	}
-	clause := strings.Join(words[where+1:], " ")
+	clause := strings.Join(tokens[where+1:], " ")
 	for from := 0; from < len(clause); {
 		m := tautology().FindStringSubmatchIndex(clause[from:])
 		if m == nil {

@@ -1,6 +1,6 @@
 package guard
 
-import "github.com/agentkit/agentkit/internal/glob"
+import "github.com/agentkit/agentkit/internal/text/glob"
 
 // tier reports whether a call that broke nothing may go ahead now.
 func (g *Guard) tier(name string, approved bool, d *Decision) bool {

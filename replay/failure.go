@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/atomicfile"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/atomicfile"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 	"github.com/agentkit/agentkit/report"
 )
 

@@ -9,8 +9,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/judge"
-	"github.com/agentkit/agentkit/internal/textfile"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/text/textfile"
 )
 
 const tokenPrefix = "failure:"

@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/textfile"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/textfile"
 )
 
 const maxFileSize = 256 << 20

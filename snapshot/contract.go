@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/atomicfile"
-	"github.com/agentkit/agentkit/internal/contract"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/textfile"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/project/contract"
+	"github.com/agentkit/agentkit/internal/text/atomicfile"
+	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/textfile"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )

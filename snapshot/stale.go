@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/textfile"
+	"github.com/agentkit/agentkit/internal/text/textfile"
 )
 
 // sweep lists the snapshots that no run used, or with Prune removes them.

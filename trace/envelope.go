@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/jsonindex"
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // A record is what one line of a file, or one item of its array, holds.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/jsonindex"
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // facts are what a recording says of a run besides its messages.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 const nativeVersion = 1

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"regexp"
 
-	"github.com/agentkit/agentkit/internal/jsonindex"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 type value = jsonindex.Value

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/jsonindex"
-	"github.com/agentkit/agentkit/internal/textfile"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
+	"github.com/agentkit/agentkit/internal/text/textfile"
 )
 
 // Options adjust how recordings are read. The zero value recognises every format.

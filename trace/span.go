@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/jsonindex"
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // A span is what one OpenTelemetry span says of an agent.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/jsonindex"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
 )
 
 type kind uint8

@@ -13,7 +13,7 @@ import (
 
 	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/guard"
-	"github.com/agentkit/agentkit/internal/config"
+	"github.com/agentkit/agentkit/internal/project/config"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentkit/agentkit/internal/nearest"
+	"github.com/agentkit/agentkit/internal/text/nearest"
 	"github.com/agentkit/agentkit/report"
 )
 

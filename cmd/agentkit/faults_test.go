@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/agentkit/agentkit/internal/published"
+	"github.com/agentkit/agentkit/internal/testkit/published"
 )
 
 func TestPublishedServers(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentkit/agentkit/internal/filter"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/textfile"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/live/filter"
+	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/textfile"
 )
 
 const maxInput = 64 << 20

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentkit/agentkit/internal/config"
 	"github.com/agentkit/agentkit/internal/project"
+	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/trace"
 )
 

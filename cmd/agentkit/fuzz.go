@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/project"
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 func testCommand() *cobra.Command {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 // The exit codes, besides 0.

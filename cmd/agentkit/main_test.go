@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/agentkit/agentkit/internal/fakeserver"
+	"github.com/agentkit/agentkit/internal/testkit/fakeserver"
 	"github.com/agentkit/agentkit/report"
 )
 

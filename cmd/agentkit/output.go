@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/agentkit/agentkit/internal/atomicfile"
 	"github.com/agentkit/agentkit/internal/project"
+	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/report/badge"
 	"github.com/agentkit/agentkit/report/html"

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 // showProgress keeps one line of stderr up to date, if that is a terminal. note

@@ -126,7 +126,7 @@ func askHost(t *testing.T, python, source string, env []string, allow []string, 
 		name, arguments, _ := strings.Cut(call, " ")
 		requests += fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"call","params":{"tool":%q,"arguments":%s}}`+"\n", name, arguments)
 	}
-	cmd := exec.Command(python, "-B", absolute(t, "../../internal/python/agentkit_host/start.py"))
+	cmd := exec.Command(python, "-B", absolute(t, "../../internal/target/python/agentkit_host/start.py"))
 	cmd.Stdin, cmd.Env = strings.NewReader(requests), append(os.Environ(), env...)
 	out, err := cmd.Output()
 	lines := strings.Split(strings.TrimSpace(string(out)), "\n")

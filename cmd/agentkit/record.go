@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentkit/agentkit/internal/project"
-	"github.com/agentkit/agentkit/internal/record"
+	"github.com/agentkit/agentkit/internal/target/record"
 )
 
 func recordCommand() *cobra.Command {

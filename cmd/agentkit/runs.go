@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentkit/agentkit/internal/inert"
 	"github.com/agentkit/agentkit/internal/project"
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 func warn(text string) { fmt.Fprintln(os.Stderr, "agentkit: warning:", inert.Line(text)) }

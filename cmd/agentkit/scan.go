@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentkit/agentkit/guard/scan"
-	"github.com/agentkit/agentkit/internal/filter"
-	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/live/filter"
 	"github.com/agentkit/agentkit/internal/project"
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 func scanCommand() *cobra.Command {

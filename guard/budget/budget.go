@@ -7,7 +7,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/agentkit/agentkit/internal/price"
+	"github.com/agentkit/agentkit/internal/rules/price"
 	"github.com/agentkit/agentkit/trace"
 )
 

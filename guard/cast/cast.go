@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentkit/agentkit/guard/vet"
-	"github.com/agentkit/agentkit/internal/jsonval"
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // A Reason says why a reply gave no value.

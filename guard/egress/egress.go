@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/hosts"
+	"github.com/agentkit/agentkit/internal/rules/hosts"
 )
 
 // A Transport refuses requests to other hosts. A client asks it again for each redirect,

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tiktoken-go/tokenizer/codec"
 
-	"github.com/agentkit/agentkit/internal/glob"
-	"github.com/agentkit/agentkit/internal/jsonindex"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
+	"github.com/agentkit/agentkit/internal/text/glob"
 )
 
 // A Tokenizer counts the tokens of a text.

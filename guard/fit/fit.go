@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/jsonindex"
-	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
 )
 
 // Options say how far to trim, and how.

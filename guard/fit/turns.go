@@ -3,7 +3,7 @@ package fit
 import (
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/jsonindex"
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
 )
 
 // links returns the ids of the tool calls that a message makes, and of those that it answers.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // A rule is one pattern, over text in lower case with single spaces.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/price"
+	"github.com/agentkit/agentkit/internal/rules/price"
 	"github.com/agentkit/agentkit/trace"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/published"
+	"github.com/agentkit/agentkit/internal/testkit/published"
 	"github.com/agentkit/agentkit/report"
 )
 

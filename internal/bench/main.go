@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/fakeserver"
+	"github.com/agentkit/agentkit/internal/testkit/fakeserver"
 )
 
 var benchmarks = []struct {

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 // everyLayer has layers 1 to 6 look at each call, and stop none.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/judge"
+	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/snapshot"
 	"github.com/agentkit/agentkit/tool"

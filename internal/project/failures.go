@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/fuzz"
-	"github.com/agentkit/agentkit/internal/atomicfile"
-	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/text/atomicfile"
+	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 )

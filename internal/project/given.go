@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/redact"
-	"github.com/agentkit/agentkit/internal/safety"
-	"github.com/agentkit/agentkit/internal/scaffold"
+	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/project/scaffold"
+	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/redact"
+	"github.com/agentkit/agentkit/internal/text/words"
 )
 
 // Given is a target on the command line. It takes the place of the configured ones.
@@ -142,7 +142,7 @@ func (g *Given) flags() (words []string) {
 }
 
 func variable(name string) string {
-	return "${" + strings.ToUpper(strings.Join(safety.Words(name), "_")) + "}"
+	return "${" + strings.ToUpper(strings.Join(words.Split(name), "_")) + "}"
 }
 
 // commandLine returns an agentkit command for the same target, ready to paste. A

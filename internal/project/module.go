@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/scaffold"
+	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/project/scaffold"
 	"github.com/agentkit/agentkit/replay"
 )
 

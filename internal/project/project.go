@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/golden"
-	"github.com/agentkit/agentkit/internal/config"
+	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )

@@ -19,15 +19,15 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/guard"
-	"github.com/agentkit/agentkit/internal/atomicfile"
-	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/dashboard"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/proc"
-	"github.com/agentkit/agentkit/internal/proxy"
-	"github.com/agentkit/agentkit/internal/redact"
-	"github.com/agentkit/agentkit/internal/scaffold"
-	"github.com/agentkit/agentkit/internal/web"
+	"github.com/agentkit/agentkit/internal/live/dashboard"
+	"github.com/agentkit/agentkit/internal/live/proxy"
+	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/project/scaffold"
+	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/target/web"
+	"github.com/agentkit/agentkit/internal/text/atomicfile"
+	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/redact"
 )
 
 // Proxying says how to run the proxy.

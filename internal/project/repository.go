@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/scaffold"
+	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/project/scaffold"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/report"
 )
 

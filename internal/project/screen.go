@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/agentkit/agentkit/guard"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/tool"
 )
 

@@ -8,8 +8,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/agentkit/agentkit/guard/stats"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 // Stats writes the numbers of the recorded runs, as tables or as JSON. A price that is

@@ -15,9 +15,9 @@ import (
 
 	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/guard/scan"
-	"github.com/agentkit/agentkit/internal/config"
-	"github.com/agentkit/agentkit/internal/proc"
-	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/snapshot"
 	"github.com/agentkit/agentkit/trace"

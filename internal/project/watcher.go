@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/guard"
-	"github.com/agentkit/agentkit/internal/alert"
-	"github.com/agentkit/agentkit/internal/dashboard"
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/proxy"
-	"github.com/agentkit/agentkit/internal/redact"
+	"github.com/agentkit/agentkit/internal/live/alert"
+	"github.com/agentkit/agentkit/internal/live/dashboard"
+	"github.com/agentkit/agentkit/internal/live/proxy"
+	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 )

@@ -11,7 +11,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/lazy"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/report"
 )
 

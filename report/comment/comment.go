@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/report/markdown"
 )

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/agentkit/agentkit/internal/inert"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/viewer"
 	"github.com/agentkit/agentkit/report"
 )

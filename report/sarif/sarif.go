@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/inert"
-	"github.com/agentkit/agentkit/internal/jsonval"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/report"
 )
 

@@ -1,0 +1,147 @@
+// Package schema validates values against JSON Schema, and offers a flattened
+// view of a schema from which values can be made.
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+)
+
+// MaxDepth is how deeply a schema's own JSON may nest.
+const MaxDepth = 200
+
+// ErrRemote marks a schema that refers to another document. It may be valid,
+// but nothing is ever fetched.
+var ErrRemote = errors.New("it refers to another document, which a client cannot be expected to fetch")
+
+// A Validator checks values. The nil Validator accepts all.
+type Validator struct{ compiled *jsonschema.Schema }
+
+// A Violation is one way in which a value breaks a schema.
+type Violation struct {
+	Path    jsonval.Path // of the offending value, or of the missing one
+	Keyword string
+	Message string
+}
+
+func (v Violation) String() string {
+	if len(v.Path) == 0 {
+		return v.Message
+	}
+	return v.Path.String() + ": " + v.Message
+}
+
+type noLoader struct{}
+
+func (noLoader) Load(string) (any, error) { return nil, ErrRemote }
+
+// Compile reads a schema. One that names no dialect is taken as draft 2020-12
+// or, if it is valid only there, as draft-07.
+func Compile(doc any) (*Validator, error) {
+	if depth(doc) > MaxDepth {
+		return nil, fmt.Errorf("it nests more than %d levels deep", MaxDepth)
+	}
+	v, err := compile(doc, jsonschema.Draft2020)
+	if err == nil {
+		return v, nil
+	}
+	if v, err := compile(doc, jsonschema.Draft7); err == nil {
+		return v, nil
+	}
+	var invalid *jsonschema.SchemaValidationError
+	var broken *jsonschema.ValidationError
+	var remote *jsonschema.LoadURLError
+	switch {
+	case errors.As(err, &invalid) && errors.As(invalid.Err, &broken):
+		return nil, errors.New(violations(broken)[0].String())
+	case errors.As(err, &remote):
+		return nil, fmt.Errorf("%w: %s", ErrRemote, strings.TrimPrefix(remote.URL, base))
+	}
+	return nil, errors.New(strings.ReplaceAll(err.Error(), base+"schema", ""))
+}
+
+const base = "agentkit:///"
+
+func compile(doc any, draft *jsonschema.Draft) (*Validator, error) {
+	c := jsonschema.NewCompiler()
+	c.DefaultDraft(draft)
+	c.UseLoader(noLoader{})
+	c.UseRegexpEngine(func(expr string) (jsonschema.Regexp, error) { return compilePattern(expr) })
+	if err := c.AddResource(base+"schema", doc); err != nil {
+		return nil, err
+	}
+	compiled, err := c.Compile(base + "schema")
+	if err != nil {
+		return nil, err
+	}
+	return &Validator{compiled}, nil
+}
+
+func depth(v any) int {
+	deepest := 0
+	switch v := v.(type) {
+	case map[string]any:
+		for _, child := range v {
+			deepest = max(deepest, depth(child))
+		}
+	case []any:
+		for _, child := range v {
+			deepest = max(deepest, depth(child))
+		}
+	}
+	return deepest + 1
+}
+
+// Valid reports whether value fits the schema.
+func (v *Validator) Valid(value any) bool { return v == nil || v.compiled.Validate(value) == nil }
+
+// Check lists how value breaks the schema, in a stable order.
+func (v *Validator) Check(value any) []Violation {
+	var broken *jsonschema.ValidationError
+	if v == nil || !errors.As(v.compiled.Validate(value), &broken) {
+		return nil
+	}
+	return violations(broken)
+}
+
+func violations(root *jsonschema.ValidationError) []Violation {
+	english := message.NewPrinter(language.English)
+	var all []Violation
+	var visit func(*jsonschema.ValidationError)
+	visit = func(e *jsonschema.ValidationError) {
+		for _, cause := range e.Causes {
+			visit(cause)
+		}
+		if len(e.Causes) > 0 {
+			return
+		}
+		path := jsonval.Path(e.InstanceLocation)
+		switch k := e.ErrorKind.(type) {
+		case *kind.Required:
+			for _, name := range k.Missing {
+				all = append(all, Violation{path.Child(name), "required", "is required, but missing"})
+			}
+		case *kind.AdditionalProperties:
+			for _, name := range k.Properties {
+				all = append(all, Violation{path.Child(name), "additionalProperties", "is not among the allowed properties"})
+			}
+		default:
+			all = append(all, Violation{path, strings.Join(k.KeywordPath(), "/"), k.LocalizedString(english)})
+		}
+	}
+	visit(root)
+	slices.SortStableFunc(all, func(a, b Violation) int {
+		return cmp.Or(slices.Compare(a.Path, b.Path), cmp.Compare(a.Keyword, b.Keyword))
+	})
+	return all
+}

@@ -1,0 +1,109 @@
+// Package host talks to a program of ours that has loaded the user's tools: the
+// Python and Node hosts, and a Go test binary.
+//
+// The protocol is JSON-RPC, one message a line, on the host's stdin and stdout.
+// The host keeps both from the user's code, and answers one request at a time.
+//
+//	load   [Settings] → {"tools": [listed…]}, or an error whose message is for the user
+//	call   {"tool", "arguments"?} → answer
+//	batch  {"calls": [call…]} → [answer…]; asynchronous tools run at the same time, as frameworks have them
+//	idle   {} → true if no thread, task or timer that a call started is still alive
+//	debug  {"input": line or null} → {"output", "done"}; drives a debugger at the last exception
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/target/pipe"
+	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// Settings tell a host what to load.
+type Settings struct {
+	// Source is the absolute path of a file, or the name of a module.
+	Source string `json:"source"`
+	// Name, if not "", picks one object of the module.
+	Name string `json:"name"`
+	// Setup, if not "", is the absolute path of a file to run first.
+	Setup string `json:"setup"`
+	// Home is the project's folder, where modules are looked for.
+	Home string `json:"home"`
+	// CallDir is the working directory of the calls. It may hold ${scratch}.
+	CallDir string `json:"call_dir"`
+	// AllowHosts are globs of the hosts that may be reached besides loopback.
+	AllowHosts []string `json:"allow_hosts"`
+	// Debug keeps the last exception for the debug request.
+	Debug bool `json:"debug"`
+}
+
+// A Module is the user's code, and how to run it.
+type Module struct {
+	Settings
+	// Spec has the environment, the fixtures and the folder of the import. Its
+	// Command is the interpreter that the config chose, if any.
+	Spec         proc.Spec
+	StartTimeout time.Duration
+}
+
+type listed struct {
+	Name         string          `json:"name"`
+	Description  string          `json:"description"`
+	InputSchema  json.RawMessage `json:"input_schema"`
+	OutputSchema json.RawMessage `json:"output_schema"`
+	ReadOnly     bool            `json:"read_only"`
+	Uncallable   string          `json:"uncallable"`
+}
+
+// Start runs the host that spec describes, and has it load the module.
+func (m *Module) Start(ctx context.Context, spec proc.Spec) (*Session, error) {
+	conn, err := pipe.Open(spec)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{conn: conn}
+	if err := s.load(ctx, m); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) load(ctx context.Context, m *Module) error {
+	settings := m.Settings
+	settings.CallDir = strings.ReplaceAll(settings.CallDir, proc.Placeholder, s.Scratch())
+	settings.AllowHosts = append([]string{}, settings.AllowHosts...)
+	params, err := json.Marshal(settings)
+	if err != nil {
+		return err
+	}
+	r := pipe.Await(ctx, s.conn.Request("load", params), m.StartTimeout)
+	var loaded struct {
+		Tools   []listed `json:"tools"`
+		Message string   `json:"message"`
+	}
+	switch {
+	case r.Status == tool.TimedOut:
+		return &proc.StartError{Stderr: s.Stderr(), Err: fmt.Errorf(
+			"loading %s took over %s; keep what runs at import short, or raise --start-timeout (start_timeout in the config)", m.Source, m.StartTimeout)}
+	case r.Status != tool.OK:
+		return &proc.StartError{Stderr: s.Stderr(), Err: fmt.Errorf("the process %s while it loaded %s; import it by hand to see why", r.Problem, m.Source)}
+	case pipe.Unmarshal(r.Error, &loaded) == nil:
+		return errors.New(loaded.Message)
+	}
+	if err := pipe.Unmarshal(r.Result, &loaded); err != nil {
+		return fmt.Errorf("cannot read the tools of %s: %w", m.Source, err)
+	}
+	for _, l := range loaded.Tools {
+		t := tool.Tool{Name: l.Name, Description: l.Description, InputSchema: l.InputSchema, ReadOnly: l.ReadOnly, Uncallable: l.Uncallable}
+		if string(l.OutputSchema) != "null" {
+			t.OutputSchema = l.OutputSchema
+		}
+		s.tools = append(s.tools, t)
+	}
+	return nil
+}
