@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/engine/judge"
 	"github.com/agentkit/agentkit/internal/target/host"
 	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
@@ -64,8 +63,8 @@ func (o Options) Test(t TB, functions ...tool.Function) {
 		return
 	}
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	rig := &judge.Rig{Name: t.Name(), Target: testBinary{pattern, key}}
-	found, err := o.testRun(t.Context(), rig)
+	o.Name = cmp.Or(o.Name, t.Name())
+	found, err := o.testRun(t.Context(), testBinary{pattern, key})
 	if err != nil {
 		t.Errorf("agentkit: %v", err)
 	}
@@ -93,16 +92,16 @@ func (o Options) Test(t TB, functions ...tool.Function) {
 	}
 }
 
-func (o Options) testRun(ctx context.Context, rig *judge.Rig) (*Report, error) {
+func (o Options) testRun(ctx context.Context, target tool.Target) (*Report, error) {
 	if path := os.Getenv(replayVar); path != "" {
 		f, err := replay.Read(path)
 		if err != nil {
 			return &Report{}, err
 		}
-		state, take, err := f.Again(ctx, rig, func(tools []tool.Tool) error { return o.Vet(f, tools) })
+		now, err := f.Again(ctx, o.target(target), func(tools []tool.Tool) error { return o.Vet(f, tools) })
 		found := &Report{}
-		if f.Verdict = take.Fault; err == nil && state != replay.Fixed {
-			found.Findings = append(found.Findings, f.Finding())
+		if err == nil && now.State != replay.Fixed {
+			found.Findings = append(found.Findings, f.After(now).Finding())
 		}
 		return found, err
 	}
@@ -110,13 +109,13 @@ func (o Options) testRun(ctx context.Context, rig *judge.Rig) (*Report, error) {
 	for _, path := range kept {
 		if f, err := replay.Read(path); err != nil {
 			return &Report{}, err
-		} else if f.Target == rig.Name {
+		} else if f.Target == o.Name {
 			o.Kept = append(o.Kept, f)
 		}
 	}
 	o.Seed, o.Jobs = cmp.Or(o.Seed, 1), cmp.Or(o.Jobs, min(runtime.GOMAXPROCS(0), 8))
 	o.AllowWrites, o.Isolated, o.WorkDir = []string{"*"}, true, proc.Placeholder
-	found, err := Run(ctx, rig, o)
+	found, err := Run(ctx, target, o)
 	for _, t := range found.Tools {
 		if t.Succeeded > 0 {
 			return found, err

@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -30,99 +31,119 @@ const (
 	FailsDifferently State = "fails differently"
 )
 
-// Again plays the failure. Unless it is fixed, the take's Fault is what fails
-// now. vet sees the target's tools first, and can refuse.
-func (f *Failure) Again(ctx context.Context, r *judge.Rig, vet func([]tool.Tool) error) (State, judge.Take, error) {
-	if f.Study != nil {
-		return f.studyAgain(ctx, r, vet)
+// A Replay is what playing a failure again has shown.
+type Replay struct {
+	State State
+	// Fault is what fails now, unless it is fixed.
+	Fault      outcome.Verdict
+	Difference string
+	// Outcomes are those of the failure's calls, as far as they ran.
+	Outcomes []outcome.Outcome
+	Stderr   string
+}
+
+// Again plays the failure. vet sees the target's tools first, and can refuse. It is for
+// agentkit's own use.
+func (f *Failure) Again(ctx context.Context, target *runner.Target, vet func([]tool.Tool) error) (Replay, error) {
+	c, ch := f.asCase()
+	if ch == nil {
+		return Replay{}, fmt.Errorf("this agentkit has no check %q for such a file; upgrade agentkit, or fuzz again", f.Check)
 	}
-	for try := 1; ; try++ {
-		in, err := r.Open(ctx, f.Verdict)
-		if err != nil {
-			return "", judge.Take{}, err
+	learnt := target.Judge.FailureForms
+	target.Judge.FailureForms = f.FailureForms
+	defer func() { target.Judge.FailureForms = learnt }()
+	r := &runner.Runner{Target: target, Probed: ch.Probes()}
+	tools := r.Tools(ctx)
+	if err := r.Err(); err != nil {
+		return Replay{}, err
+	}
+	if err := vet(tools); err != nil {
+		return Replay{}, errors.Join(err, r.Close())
+	}
+	want := f.Verdict
+	if f.Study != nil {
+		want.Cause = "" // the property decides
+	}
+	var now Replay
+	var err error
+	for try := 0; try < f.tries() && r.Err() == nil && err == nil; try++ {
+		v, o, shows := ch.Confirm(ctx, r, c, want)
+		now = Replay{State: Fixed, Outcomes: slices.Concat(o.Setup, o.Results), Stderr: o.Stderr}
+		if shows {
+			now.State, now.Fault, now.Difference = StillFails, v.Verdict, v.Difference
+			break
 		}
-		var take judge.Take
-		if err = vet(in.Tools()); err == nil {
-			take, err = in.Play(ctx, f.Calls, f.Verdict, judge.Haste{})
-			take.Stderr = in.Stderr()
+		if fault, fails := f.otherFault(now.Outcomes); fails {
+			now.State, now.Fault = FailsDifferently, fault
+			break
 		}
-		if err = errors.Join(err, in.Close()); err != nil {
-			return "", take, err
+		if why := f.unreached(now.Outcomes); why != "" {
+			err = fmt.Errorf("cannot tell whether it is fixed: %s", why)
 		}
-		if take.Shown {
-			return StillFails, take, nil
-		}
-		if n := len(take.Outcomes); n > 0 {
-			last := take.Outcomes[n-1]
-			if i := slices.IndexFunc(last.Faults, func(v judge.Verdict) bool { return v.Check.Severity() == report.Error }); i >= 0 {
-				take.Fault = last.Faults[i]
-				return FailsDifferently, take, nil
+	}
+	if r.HeldBack && now.State == Fixed {
+		err = errors.New("max_calls left no room for its calls")
+	}
+	return now, cmp.Or(r.Close(), err)
+}
+
+func (f *Failure) tries() int {
+	switch {
+	case f.Flaky:
+		return flakyTries
+	case f.Study != nil && f.Calls[len(f.Calls)-1].Parallel:
+		return raceTries
+	}
+	return 1
+}
+
+// After returns the failure as a replay has found it.
+func (f *Failure) After(r Replay) *Failure {
+	now := *f
+	now.Verdict, now.Difference = r.Fault, r.Difference
+	if r.State == FailsDifferently {
+		now.ID, now.Warning = report.ID(f.Target, now.Tool, now.Check, now.Cause), false
+	}
+	return &now
+}
+
+// otherFault returns an error that the calls under test show in place of the recorded one.
+func (f *Failure) otherFault(outcomes []outcome.Outcome) (outcome.Verdict, bool) {
+	underTest := len(outcomes) - 1
+	if f.Study != nil {
+		underTest = min(underTest, f.Study.Setup)
+	}
+	for _, o := range outcomes[max(0, underTest):] {
+		for _, fault := range o.Faults {
+			if fault.Check.Severity() == report.Error {
+				return fault, true
 			}
 		}
-		if why := f.unreached(take); why != "" {
-			return "", take, fmt.Errorf("cannot tell whether it is fixed: %s", why)
-		}
-		if !f.Flaky || try == flakyTries {
-			return Fixed, take, nil
-		}
 	}
+	return outcome.Verdict{}, false
 }
 
-func (f *Failure) studyAgain(ctx context.Context, r *judge.Rig, vet func([]tool.Tool) error) (_ State, take judge.Take, err error) {
-	// A first run shows whether the calls still get as far as they did.
-	in, err := r.Open(ctx, judge.Verdict{})
-	if err != nil {
-		return "", take, err
-	}
-	if err = vet(in.Tools()); err == nil {
-		take, err = in.Play(ctx, f.Calls, judge.Verdict{}, judge.Haste{})
-	}
-	if err = errors.Join(err, in.Close()); err != nil {
-		return "", take, err
-	}
-	tries := 1
-	if f.Flaky {
-		tries = flakyTries
-	} else if f.Calls[len(f.Calls)-1].Parallel {
-		tries = raceTries
-	}
-	stage := &judge.Stage{Rig: r, Samples: judge.Sent(f.Steps())}
-	proof, err := stage.Examine(ctx, f.Check, f.Calls, f.Study, tries, false)
-	if err = errors.Join(err, stage.Close()); err != nil {
-		return "", take, err
-	}
-	if take.Fault = f.Verdict; proof != nil {
-		take.Shown = true
-		return StillFails, take, nil
-	}
-	for i, o := range take.Outcomes {
-		k := slices.IndexFunc(o.Faults, func(v judge.Verdict) bool { return v.Check.Severity() == report.Error })
-		switch {
-		case k >= 0 && (i >= f.Study.Setup || o.Lost()):
-			take.Fault = o.Faults[k]
-			return FailsDifferently, take, nil
-		case o.Missing != "" || i < f.Study.Setup && o.Status != tool.OK:
-			return "", take, fmt.Errorf("cannot tell whether it is fixed: call %d, which the rest needs, answered %.200q; correct the file, or fuzz again", i+1, cmp.Or(o.Missing, o.Text))
-		}
-	}
-	return Fixed, take, nil
-}
-
-// unreached says why a take that showed no fault may never have come near it.
-func (f *Failure) unreached(take judge.Take) string {
-	for i, o := range take.Outcomes {
+// unreached says why calls that showed no fault may never have come near it.
+func (f *Failure) unreached(outcomes []outcome.Outcome) string {
+	const next = "correct the file, or fuzz again"
+	for i, o := range outcomes {
 		if o.Missing != "" {
 			return fmt.Sprintf("in call %d, %s", i+1, o.Missing)
 		}
-		// Turning an invalid call away is a fix. Turning a valid one away leaves the
-		// later calls with nothing to work on.
-		if o.Status != tool.OK && f.InvalidInput || take.Outcomes[len(take.Outcomes)-1].Status == tool.OK {
+		if f.Study != nil {
+			if i < f.Study.Setup && !o.Succeeded() {
+				return fmt.Sprintf("call %d, which the rest needs, answered %.200q; %s", i+1, o.Text, next)
+			}
 			continue
 		}
-		for _, given := range f.Calls[i].Gave {
-			if _, ok := jsonval.Get(o.Value(), given.At); !ok || o.Status != tool.OK {
-				return fmt.Sprintf("call %d no longer gives the %s that later calls need (it answered %.200q); correct the file, or fuzz again",
-					i+1, jsonval.Path(given.At), o.Text)
+		// Turning an invalid call away is a fix. Turning a valid one away leaves the
+		// later calls with nothing to work on.
+		if !o.Succeeded() && f.InvalidInput || outcomes[len(outcomes)-1].Succeeded() {
+			continue
+		}
+		for _, binding := range f.Calls[i].Gave {
+			if _, gives := binding.In(o.Value()); !gives || !o.Succeeded() {
+				return fmt.Sprintf("call %d no longer gives the %s that later calls need (it answered %.200q); %s", i+1, jsonval.Path(binding.At), o.Text, next)
 			}
 		}
 	}

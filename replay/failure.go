@@ -1,5 +1,5 @@
 // Package replay holds the failure file, and plays one again. The fuzzer confirms
-// and shrinks with the same judge, so a saved [Failure] replays by construction.
+// and shrinks with the same checks, so a saved [Failure] replays by construction.
 package replay
 
 import (
@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/lazy"
@@ -28,18 +29,24 @@ type Failure struct {
 	Target  string `json:"target"`
 	// Module is the Python or Node module that has the tools, from the project's folder.
 	Module string `json:"module,omitempty"`
-	judge.Verdict
+	outcome.Verdict
+	// Difference is the place in the state that is wrong, with what it should and does hold.
+	Difference   string `json:"difference,omitempty"`
 	When         string `json:"when,omitempty"`
 	Fix          string `json:"fix,omitempty"`
 	InvalidInput bool   `json:"invalid_input,omitempty"`
 	Flaky        bool   `json:"flaky,omitempty"`
+	// Warning marks a fault that does not fail the gate, though others of its check do.
+	Warning bool `json:"warning,omitempty"`
 	// SDK marks a fault of the SDK rather than of the tool.
 	SDK bool `json:"sdk,omitempty"`
 	// Timeout is the time limit that a hang passed, as in "5s".
-	Timeout string       `json:"timeout,omitempty"`
-	Calls   []judge.Step `json:"calls"`
+	Timeout string        `json:"timeout,omitempty"`
+	Calls   []runner.Step `json:"calls"`
 	// Study is set for a fault that shows in the state, and not in an answer.
-	Study *judge.Study `json:"study,omitempty"`
+	Study *study `json:"study,omitempty"`
+	// FailureForms holds, by tool, the words of the answers that were learnt to mean failure.
+	FailureForms map[string]string `json:"failure_forms,omitempty"`
 }
 
 var unsafeInName = lazy.Regexp(`[^A-Za-z0-9_-]+`)
@@ -66,6 +73,12 @@ func (f *Failure) Finding() report.Finding {
 	if f.Study != nil {
 		finding.Evidence = f.Study.Describe()
 	}
+	if f.Difference != "" {
+		finding.Evidence = append(finding.Evidence, report.Detail{Label: "state", Text: f.Difference})
+	}
+	if f.Warning {
+		finding.Severity, finding.Excused = report.Warning, true
+	}
 	if f.SDK {
 		finding.Tool, finding.Severity, finding.Excused = "", report.Warning, true
 		finding.Note = "This happens in the server's SDK, before the tool's code runs. It costs no points."
@@ -76,7 +89,7 @@ func (f *Failure) Finding() report.Finding {
 // Write saves the failure atomically.
 func (f *Failure) Write(path string) error {
 	out := *f
-	out.Version, out.Calls = failureVersion, append([]judge.Step{}, f.Calls...)
+	out.Version, out.Calls = failureVersion, append([]runner.Step{}, f.Calls...)
 	data, err := jsonval.Indented(out)
 	if err != nil {
 		return err
@@ -106,7 +119,7 @@ func Read(path string) (*Failure, error) {
 	if f.Version < 1 || f.Check == "" || f.Calls == nil || len(f.Calls) == 0 && f.Check != report.StdoutNoise {
 		return nil, fmt.Errorf(`%s: this is no failure file, which has "version", "check" and "calls"; look in .agentkit/failures`, path)
 	}
-	if i := slices.IndexFunc(f.Steps(), func(step judge.Step) bool { return step.Tool == "" }); i >= 0 {
+	if i := slices.IndexFunc(f.Steps(), func(step runner.Step) bool { return step.Tool == "" }); i >= 0 {
 		return nil, fmt.Errorf(`%s: call %d has no "tool"; %s`, path, i+1, again)
 	}
 	if f.Study == nil && f.Check.OnState() {
@@ -128,7 +141,7 @@ func Read(path string) (*Failure, error) {
 
 // Rewrite replaces the arguments of every call, and the values that they gave.
 func (f *Failure) Rewrite(with func(json []byte) []byte) {
-	rewrite := func(steps []judge.Step) []judge.Step {
+	rewrite := func(steps []runner.Step) []runner.Step {
 		steps = slices.Clone(steps)
 		for i := range steps {
 			steps[i].Arguments, steps[i].Gave = with(steps[i].Arguments), slices.Clone(steps[i].Gave)
@@ -147,13 +160,13 @@ func (f *Failure) Rewrite(with func(json []byte) []byte) {
 }
 
 // Steps lists every call that playing the failure may make.
-func (f *Failure) Steps() []judge.Step {
+func (f *Failure) Steps() []runner.Step {
 	if f.Study == nil {
 		return f.Calls
 	}
 	steps := slices.Concat(f.Calls, f.Study.Twin)
 	for _, read := range f.Study.Reads {
-		steps = append(steps, judge.Step{Call: read})
+		steps = append(steps, runner.Step{Call: read})
 	}
 	return steps
 }

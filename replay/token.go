@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/text/textfile"
 )
 
@@ -19,8 +19,8 @@ const tokenPrefix = "failure:"
 // a reader who does not have the file.
 func (f *Failure) Token() string {
 	out := *f
-	out.Version, out.Calls = failureVersion, append([]judge.Step{}, f.Calls...)
-	out.When, out.Location, out.Fix = "", "", "" // a replay needs none of these
+	out.Version, out.Calls = failureVersion, append([]runner.Step{}, f.Calls...)
+	out.When, out.Location, out.Fix, out.Difference = "", "", "", "" // a replay needs none of these
 	var buf bytes.Buffer
 	z, _ := zlib.NewWriterLevel(&buf, zlib.BestCompression)
 	_ = json.NewEncoder(z).Encode(out) // the calls were JSON when they were sent, and a buffer takes all

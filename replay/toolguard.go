@@ -5,7 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -27,8 +28,8 @@ func fromToolGuard(data []byte) *Failure {
 	payload, _ := jsonval.Decode(file.Payload)
 	f := &Failure{Version: failureVersion, Module: strings.ReplaceAll(file.Path, `\`, "/")}
 	f.Target = strings.TrimSuffix(path.Base(f.Module), ".py")
-	f.Verdict = judge.Verdict{Tool: file.Tool, Check: report.Exception, Message: strings.TrimPrefix(file.Class+": "+file.Message, ": ")}
+	f.Verdict = outcome.Verdict{Tool: file.Tool, Check: report.Exception, Message: strings.TrimPrefix(file.Class+": "+file.Message, ": ")}
 	f.ID = report.ID(f.Target, f.Tool, f.Check, f.Message)
-	f.Calls = []judge.Step{{Call: tool.Call{Tool: file.Tool, Arguments: jsonval.Encode(payload)}}}
+	f.Calls = []runner.Step{{Call: tool.Call{Tool: file.Tool, Arguments: jsonval.Encode(payload)}}}
 	return f
 }

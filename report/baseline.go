@@ -94,10 +94,19 @@ func (r *Results) match(earlier []Known, pair func(*Finding, Known)) (gone []Kno
 	for _, rule := range r.Rules {
 		tested[unit{kind: rule.Kind, name: rule.Name}] = rule.Runs > 0
 	}
+	// A finding that stands for several faults is known by the id of any.
+	shared := map[string]*Finding{}
+	for i, f := range r.Findings {
+		for _, a := range f.Also {
+			shared[a.ID] = &r.Findings[i]
+		}
+	}
 	for _, k := range earlier {
 		if same := open[k.ID]; len(same) > 0 {
 			pair(same[0], k)
 			open[k.ID] = same[1:]
+		} else if f := shared[k.ID]; f != nil {
+			pair(f, k)
 		} else if r.Shard.Count <= 1 && len(r.Errors) == 0 && (tested[unit{k.Kind, k.Target, cmp.Or(k.Rule, k.Tool)}] || k.Kind == "" && r.Tested() == len(r.Tools)) {
 			gone = append(gone, k)
 		}

@@ -26,6 +26,8 @@ const (
 	MisreadArgument   Check = "misread-argument"
 	CorruptedValue    Check = "corrupted-value"
 	WrongHint         Check = "wrong-hint"
+	Uncaught          Check = "uncaught"
+	WrongRefusal      Check = "wrong-refusal"
 )
 
 type about struct {
@@ -80,6 +82,13 @@ var checks = map[Check]about{
 	WrongHint: {valid: 0.40, invalid: 0.20, state: true,
 		means: "The tool declares readOnlyHint and changes state, or declares idempotentHint and changes more when it is repeated. Clients skip approval, and retry, on these hints.",
 		fix:   "Take the hint out, or make it true."},
+
+	Uncaught: {warns: true,
+		means: "A library's error, such as a date that does not parse, escaped from the tool on input that its schema allows. The model gets the library's words, not the tool's.",
+		fix:   "Catch the error, and say what the argument should look like."},
+	WrongRefusal: {warns: true, state: true,
+		means: "The tool refused what it should take: a value of its own enum, a call without an optional argument, or an id that another tool had just returned.",
+		fix:   "Make the call work, or change the schema so that it is not offered."},
 
 	"needs":           {means: "A call started before a tool that it needs had succeeded.", fix: fixAgent},
 	"followed_by":     {means: "A call was not followed by the tool that has to come after it.", fix: fixAgent},

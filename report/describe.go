@@ -52,6 +52,7 @@ func (f Finding) Details() []Detail {
 	}
 	details = append(details, f.Evidence...)
 	add("at", f.Location)
+	add("also in", inert.Cut(strings.Join(f.Tools()[1:], ", "), 400))
 	if f.Times > 1 {
 		add("runs", fmt.Sprintf("this one and %d more", f.Times-1))
 	}
@@ -116,7 +117,7 @@ func (r *Results) Headline() string {
 
 // Summary is the run in one line: the score, and what it rests on.
 func (r *Results) Summary() string {
-	tested := fmt.Sprintf("%d of %s tested", r.Tested(), inert.Count(len(r.Tools), "tool"))
+	tested := fmt.Sprintf("%d of %s worked", r.Worked(), inert.Count(len(r.Tools), "tool"))
 	var reasons []string
 	skipped := map[string]int{}
 	for _, t := range r.Tools {
@@ -128,6 +129,9 @@ func (r *Results) Summary() string {
 	}
 	for i, reason := range reasons {
 		reasons[i] = fmt.Sprintf("%d skipped: %s", skipped[reason], reason)
+	}
+	if never := r.Tested() - r.Worked(); never > 0 {
+		reasons = append([]string{fmt.Sprintf("%d never succeeded", never)}, reasons...)
 	}
 	if len(reasons) > 0 {
 		tested += " (" + strings.Join(reasons, "; ") + ")"
@@ -152,6 +156,31 @@ func (r *Results) Summary() string {
 		parts = append(parts, inert.Count(r.Regressions, "regression")+" replayed")
 	}
 	return strings.Join(append(parts, fmt.Sprintf("%.1f s", r.Seconds)), " · ")
+}
+
+// NotChecked says what was left out, in a line for each reason.
+func (r *Results) NotChecked() (lines []string) {
+	type key struct{ target, reason string }
+	var order []key
+	checks, tools := map[key][]string{}, map[key][]string{}
+	for _, t := range r.Tools {
+		for _, entry := range t.NotChecked {
+			k := key{t.Target, entry.Reason}
+			if checks[k] == nil {
+				order = append(order, k)
+			}
+			checks[k], tools[k] = append(checks[k], string(entry.Check)), append(tools[k], t.Name)
+		}
+	}
+	for _, k := range order {
+		names := distinct(tools[k])
+		which := strings.Join(names, ", ")
+		if len(names) > 4 {
+			which = fmt.Sprintf("%s and %d more", strings.Join(names[:3], ", "), len(names)-3)
+		}
+		lines = append(lines, fmt.Sprintf("%s for %s: %s", strings.Join(distinct(checks[k]), ", "), subject(k.target, which), k.reason))
+	}
+	return lines
 }
 
 // Text is the finding as plain lines, with a replay line that needs no file.

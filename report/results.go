@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/tool"
@@ -81,6 +82,14 @@ type Tool struct {
 	Calls     int    `json:"calls"`
 	Succeeded int    `json:"succeeded"`
 	Reason    string `json:"reason,omitempty"` // why it was skipped
+
+	NotChecked []NotChecked `json:"not_checked,omitempty"`
+}
+
+// NotChecked says which check, or which kind of case, was left out for a tool.
+type NotChecked struct {
+	Check  Check  `json:"check"`
+	Reason string `json:"reason"`
 }
 
 // The kinds of finding.
@@ -132,6 +141,9 @@ type Finding struct {
 	Replay       string      `json:"replay,omitempty"`          // the command that runs it again
 	Portable     string      `json:"replay_anywhere,omitempty"` // the same for a checkout that lacks the file
 
+	// Also lists the other faults that have this cause, in this tool or in others.
+	Also []Affected `json:"also,omitempty"`
+
 	// File and Line are where in the repository to point a reader.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
@@ -148,6 +160,24 @@ type Finding struct {
 	Broken   []int    `json:"broken_calls,omitempty"` // the calls of the run that break the rule, from 1
 	Diff     string   `json:"diff,omitempty"`         // of the snapshot, in unified form
 	Times    int      `json:"times,omitempty"`        // how many runs it stands for, if more than its own
+}
+
+// An Affected is a fault that another finding stands for.
+type Affected struct {
+	ID      string `json:"id"` // as it would be on its own
+	Tool    string `json:"tool,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Tools lists the tools that have the finding's cause, its own first.
+func (f Finding) Tools() []string {
+	tools := []string{f.Tool}
+	for _, a := range f.Also {
+		if f.Tool != "" && !slices.Contains(tools, a.Tool) {
+			tools = append(tools, a.Tool)
+		}
+	}
+	return tools
 }
 
 // Subject names what the finding is about, as in "shop/refund".
@@ -182,6 +212,17 @@ func (r *Results) Add(part *Results) {
 	r.Calls += part.Calls
 	r.Runs += part.Runs
 	r.Regressions += part.Regressions
+}
+
+// Worked counts the tools to which a call has succeeded.
+func (r *Results) Worked() int {
+	n := 0
+	for _, t := range r.Tools {
+		if t.Status != Skipped && t.Succeeded > 0 {
+			n++
+		}
+	}
+	return n
 }
 
 // Tested counts the tools that were called.

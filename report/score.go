@@ -13,6 +13,11 @@ type Deduction struct {
 	Points  float64 `json:"points"`
 }
 
+const reasonUnproven = "every call failed"
+
+// Repeats reports whether a finding or a line of advice already says what the deduction does.
+func (d Deduction) Repeats() bool { return d.Reason == reasonUnproven }
+
 // runCost is the part that one recorded run takes by breaking a rule or its snapshot.
 const runCost = 0.5
 
@@ -47,6 +52,16 @@ func (f Finding) unit() unit {
 	return unit{KindFuzz, f.Target, f.Tool}
 }
 
+// units lists what a finding takes points from. A cause that several tools share costs each
+// what it would cost alone, so that fixing one of them never lowers the score.
+func (f Finding) units() []unit {
+	units := []unit{f.unit()}
+	for _, name := range f.Tools()[1:] {
+		units = append(units, unit{KindFuzz, f.Target, name})
+	}
+	return units
+}
+
 // Conclude sorts the findings and fills in what follows from them: the statuses,
 // the score and the gate.
 func (r *Results) Conclude() {
@@ -62,7 +77,10 @@ func (r *Results) Conclude() {
 	for _, f := range r.Findings {
 		if f.Severity == Error {
 			newError, newBreach = newError || !f.Known, newBreach || !f.Known && f.Rule != ""
-			if failed[f.unit()] = true; f.Rule != "" {
+			for _, u := range f.units() {
+				failed[u] = true
+			}
+			if f.Rule != "" {
 				broken[Rule{Kind: f.Kind, Name: f.Rule}] = true
 			}
 		}
@@ -136,14 +154,14 @@ func (r *Results) score() int {
 	}
 	for _, u := range units {
 		if u.kind == KindFuzz {
-			deduct(u, "every call failed", 1-left[u])
+			deduct(u, reasonUnproven, 1-left[u])
 		} else {
 			deduct(u, "checked on no run", 1-left[u])
 		}
 	}
 	for _, f := range r.Findings {
 		part, reason := f.cost()
-		hit := []unit{f.unit()}
+		hit := f.units()
 		if _, tested := left[f.unit()]; !tested {
 			part, hit = part/3, slices.DeleteFunc(slices.Clone(units), func(u unit) bool { return u.target != f.Target })
 		}

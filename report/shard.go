@@ -36,7 +36,12 @@ type Origin struct {
 	Order []int `json:"order,omitempty"`
 	// Group is shared by findings in different tools that may have one cause.
 	Group string `json:"group,omitempty"`
+	// Quorum is how many tools must have a finding of the group for them to become one.
+	Quorum int `json:"quorum,omitempty"`
 }
+
+// GroupUnchecked is the group of the tools that crash because they check none of their arguments.
+const GroupUnchecked = "unchecked"
 
 func (f Finding) origin() Origin { return *cmp.Or(f.Origin, &Origin{}) }
 
@@ -50,14 +55,19 @@ func (r *Results) Consolidate() {
 			breaches = append(breaches, f)
 		} else if i := slices.IndexFunc(kept, func(first Finding) bool { return first.covers(f) }); i >= 0 {
 			kept[i].Times += f.Times
+			if f.ID != kept[i].ID && f.Tool == kept[i].Tool {
+				kept[i].Also = slices.Concat(kept[i].Also, []Affected{{ID: f.ID, Tool: f.Tool}}, f.Also)
+			}
 		} else {
 			kept = append(kept, f)
 		}
 	}
-	kept = mergeNoise(kept)
+	kept = mergeShared(kept)
 	r.Findings = breaches
 	for _, f := range kept {
-		explains := func(o Finding) bool { return o.unit() == f.unit() && o.Severity == Error }
+		explains := func(o Finding) bool {
+			return slices.Contains(o.units(), f.unit()) && o.Severity == Error && !o.InvalidInput
+		}
 		if f.Origin = nil; f.Check != NoSuccess || !slices.ContainsFunc(kept, explains) {
 			r.Findings = append(r.Findings, f)
 		}
@@ -74,7 +84,7 @@ func (f Finding) covers(later Finding) bool {
 	case f.Kind != KindFuzz || f.Target != later.Target || f.Check != later.Check:
 		return false
 	case f.Tool != later.Tool:
-		return f.Check != StdoutNoise && f.origin().Group != "" && f.origin().Group == later.origin().Group
+		return f.Check != StdoutNoise && f.origin().Quorum == 0 && f.origin().Group != "" && f.origin().Group == later.origin().Group
 	case later.Flaky && later.Excused: // seen once
 		return true
 	}
@@ -82,21 +92,38 @@ func (f Finding) covers(later Finding) bool {
 		(f.InvalidInput == later.InvalidInput || later.InvalidInput && strings.HasPrefix(f.Message, class+":"))
 }
 
-// mergeNoise keeps one finding for a logger that writes to stdout on every request:
-// its lines come at start-up, or from many tools.
-func mergeNoise(findings []Finding) []Finding {
-	alike := map[[2]string][]int{}
+// mergeShared keeps one finding for a cause that several tools share, such as one logger
+// that writes to stdout, and lists the others in it.
+func mergeShared(findings []Finding) []Finding {
+	type group struct {
+		target, name string
+		check        Check
+		severity     Severity
+	}
+	members := map[group][]int{}
 	for i, f := range findings {
-		if key := [2]string{f.Target, f.origin().Group}; f.Check == StdoutNoise && key[1] != "" {
-			alike[key] = append(alike[key], i)
+		key := group{f.Target, f.origin().Group, f.Check, f.Severity}
+		if key.name == GroupUnchecked {
+			key.check = Exception // a wrong type may also come out the other end
+		}
+		if key.name != "" {
+			members[key] = append(members[key], i)
 		}
 	}
-	for _, group := range alike {
-		if first := &findings[group[0]]; len(group) > 3 || first.Tool == "" && len(group) > 1 {
-			first.Note = fmt.Sprintf("Lines like it come from %d other tools.", len(group)-1)
-			for _, i := range group[1:] {
-				findings[i].ID = ""
-			}
+	for key, indexes := range members {
+		first := &findings[indexes[0]]
+		if len(indexes) < cmp.Or(first.origin().Quorum, 4) {
+			continue
+		}
+		for _, i := range indexes[1:] {
+			other := &findings[i]
+			first.Also = slices.Concat(first.Also, []Affected{{other.ID, other.Tool, other.Message}}, other.Also)
+			other.ID = ""
+		}
+		if key.name == GroupUnchecked {
+			first.Note = "These tools check none of their arguments. Checking them against the schema, in one place, fixes them all."
+		} else if first.Tool == "" {
+			first.Note = fmt.Sprintf("Lines like it come from %d other tools.", len(indexes)-1)
 		}
 	}
 	return slices.DeleteFunc(findings, func(f Finding) bool { return f.ID == "" })

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/json/jsonindex"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
@@ -132,7 +133,7 @@ func (s *span) readTool(name string, a attributes) {
 // structured returns what a string holds as JSON or as a Python repr.
 func structured(v value) value {
 	if v = v.Unwrapped(); strings.HasPrefix(string(v.Word()), "{") {
-		return jsonindex.Parse(fromRepr(v.Text())).Or(v)
+		return jsonindex.Parse(jsonval.FromRepr(v.Text())).Or(v)
 	}
 	return v
 }

@@ -53,6 +53,7 @@ func (s *settings) addFuzzFlags(cmd *cobra.Command) {
 	f.Int64Var(&s.seed, "seed", 1, "the same seed gives the same cases")
 	f.IntVar(&s.Cases, "cases", 0, "cases per tool (default: every systematic case, and at least 200)")
 	f.IntVar(&s.MaxCalls, "max-calls", 0, "cap all calls to a target, for tools that cost money")
+	f.DurationVar(&s.MaxTime, "max-time", 0, "end in this time, such as 2m, with confirmed findings and every report")
 	f.IntVar(&s.Jobs, "jobs", 0, "how many server processes may run at once (default: the cores, up to 8)")
 	f.StringArrayVar(&s.Tools, "tool", nil, "test only the tools that match this `glob` (repeatable)")
 	f.StringArrayVar(&s.ReadOnly, "read-only", nil, "take the tools that match this `glob` as safe to call (repeatable)")
@@ -99,7 +100,7 @@ func (s *settings) check(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
 	for name, value := range map[string]int64{
 		"cases": int64(s.Cases), "jobs": int64(s.Jobs), "max-calls": int64(s.MaxCalls),
-		"timeout": int64(s.Timeout), "start-timeout": int64(s.StartTimeout),
+		"timeout": int64(s.Timeout), "start-timeout": int64(s.StartTimeout), "max-time": int64(s.MaxTime),
 	} {
 		if given(name) && value <= 0 {
 			return fmt.Errorf("--%s must be above 0; leave it out for the default", name)

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/agentkit/agentkit/internal/engine/judge"
 	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/snapshot"
@@ -44,12 +43,11 @@ func (p *Project) listTools(ctx context.Context, configured *config.Target) ([]t
 	if err != nil {
 		return nil, err
 	}
-	in, err := t.rig.Open(ctx, judge.Verdict{})
-	if err != nil {
-		return nil, errors.Join(err, t.close())
+	tools, err := t.runs.List(ctx)
+	if err == nil {
+		p.listed[configured.Name] = tools
 	}
-	p.listed[configured.Name] = in.Tools()
-	return in.Tools(), errors.Join(in.Close(), t.close())
+	return tools, errors.Join(err, t.close())
 }
 
 // checkContracts compares each target that has a contract snapshot, or is to have one.

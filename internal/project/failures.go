@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/fuzz"
+	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/redact"
@@ -31,7 +31,7 @@ type saved struct {
 }
 
 // save writes a file for each new failure, and tells each finding where its file is.
-func (p *Project) save(t *target, found *fuzz.Report, kept []saved) error {
+func (p *Project) save(t *target, found *engine.Report, kept []saved) error {
 	dir := filepath.Join(p.config.Dir, failuresDir)
 	for i := range found.Findings {
 		finding := &found.Findings[i]
@@ -60,7 +60,9 @@ func (p *Project) save(t *target, found *fuzz.Report, kept []saved) error {
 
 // writeFailure saves f without secrets, in a folder that ignores itself in git.
 func writeFailure(f *replay.Failure, path string, secrets *redact.Redactor) error {
-	f.Message, f.Cause, f.When = secrets.String(f.Message), secrets.String(f.Cause), secrets.String(f.When)
+	for _, text := range []*string{&f.Message, &f.Cause, &f.When, &f.Difference} {
+		*text = secrets.String(*text)
+	}
 	f.Rewrite(func(raw []byte) []byte { return concealJSON(raw, secrets) })
 	if err := errors.Join(atomicfile.IgnoreInGit(filepath.Dir(path)), f.Write(path)); err != nil {
 		return fmt.Errorf("cannot save a failure: %w", err)

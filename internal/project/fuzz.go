@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/agentkit/agentkit/fuzz"
+	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/text/redact"
@@ -25,29 +26,34 @@ func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, re
 			return err
 		}
 	}
-	errorsBefore := len(results.Errors)
-	err := p.eachTarget(ctx, kept, results, func(t *target) (*fuzz.Report, error) {
+	errorsBefore, waiting := len(results.Errors), len(p.config.Targets)
+	err := p.eachTarget(ctx, kept, results, func(t *target) (*engine.Report, error) {
 		if t.options.Recorded = recorded; stages.Progress != nil {
-			t.options.Progress = func(tool string) { stages.Progress(t.rig.Name, tool) }
+			t.options.Progress = func(tool string) { stages.Progress(t.runs.Name, tool) }
 		}
-		for _, s := range kept[t.rig.Name] {
+		for _, s := range kept[t.runs.Name] {
 			t.options.Kept = append(t.options.Kept, s.Failure)
 		}
+		if limit := p.maxTime(); limit > 0 {
+			// Each target gets an equal part of the time that is left.
+			t.options.MaxTime = max(time.Millisecond, (limit-time.Since(p.began))/time.Duration(waiting))
+			waiting--
+		}
 		if !p.flags.Guard {
-			return fuzz.Run(ctx, t.rig, t.options)
+			return engine.Run(ctx, t.runs, t.options)
 		}
 		s, err := p.newScreen()
 		if err != nil {
-			return &fuzz.Report{}, err
+			return &engine.Report{}, err
 		}
 		limits := t.options.Limits
-		t.rig.Screen, t.options.Limits = s.check, func(name string) fuzz.Limits {
+		t.runs.Screen, t.options.Limits = s.check, func(name string) engine.Limits {
 			l := limits(name)
 			l.Skip = l.Skip || s.denies(name)
 			return l
 		}
-		found, err := fuzz.Run(ctx, t.rig, t.options)
-		found.Notes = append(found.Notes, s.summary(t.rig.Name))
+		found, err := engine.Run(ctx, t.runs, t.options)
+		found.Notes = append(found.Notes, s.summary(t.runs.Name))
 		return found, err
 	})
 	if err == nil && len(results.Errors) == errorsBefore && !slices.ContainsFunc(results.Tools, p.sharedOut) {
@@ -65,7 +71,7 @@ func (p *Project) sharedOut(t report.Tool) bool {
 }
 
 // eachTarget runs test on every target, saves the failures and adds to results.
-func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, results *report.Results, test func(*target) (*fuzz.Report, error)) error {
+func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, results *report.Results, test func(*target) (*engine.Report, error)) error {
 	for _, configured := range p.config.Targets {
 		t, err := p.prepare(configured)
 		if err != nil {
@@ -100,7 +106,7 @@ func (p *Project) Plan(ctx context.Context, each func(line string)) error {
 			return err
 		}
 		t.options.Recorded = recorded
-		found, err := fuzz.Plan(ctx, t.rig, t.options, func(call tool.Call) {
+		found, err := engine.Plan(ctx, t.runs, t.options, func(call tool.Call) {
 			each(t.secrets.String(fmt.Sprintf("%s/%s %s", configured.Name, call.Tool, jsonval.BriefArguments(call.Arguments))))
 		})
 		if err = errors.Join(err, t.close()); err != nil {
@@ -161,6 +167,9 @@ func conceal(r *report.Results, secrets *redact.Redactor) {
 		}
 		for j := range f.Evidence {
 			f.Evidence[j].Text = secrets.String(f.Evidence[j].Text)
+		}
+		for j := range f.Also {
+			f.Also[j].Message = secrets.String(f.Also[j].Message)
 		}
 		for j := range f.Calls {
 			f.Calls[j].Arguments = concealJSON(f.Calls[j].Arguments, secrets)

@@ -29,6 +29,7 @@ type Flags struct {
 	Cases, Jobs, MaxCalls int
 	Rate                  float64
 	Timeout, StartTimeout time.Duration
+	MaxTime               time.Duration
 	Tools, ReadOnly       []string
 	Guard                 bool // the config counts even with a target on the command line
 	AllowWrites, Debug    bool
@@ -51,6 +52,7 @@ type Project struct {
 	home   string // the config's folder, whatever the target
 	rules  *golden.Rules
 	listed map[string][]tool.Tool // by target
+	began  time.Time
 }
 
 // Open reads the config, if there is one to read.
@@ -59,7 +61,7 @@ func Open(flags Flags) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{flags: flags, config: &config.Config{Dir: wd}, listed: map[string][]tool.Tool{}}
+	p := &Project{flags: flags, config: &config.Config{Dir: wd}, listed: map[string][]tool.Tool{}, began: time.Now()}
 	path := flags.Config
 	if path == "" && (!flags.given() || flags.Guard || flags.mayNameTarget()) {
 		path = relative(config.Find(wd))
@@ -100,6 +102,8 @@ func (p *Project) chooseTargets(wd string) error {
 func (p *Project) seed() int64 {
 	return *cmp.Or(p.flags.Seed, p.config.Fuzz.Seed, new(int64(1)))
 }
+
+func (p *Project) maxTime() time.Duration { return cmp.Or(p.flags.MaxTime, p.config.Fuzz.MaxTime) }
 
 // Sharded reports whether this run does only a part of the work.
 func (p *Project) Sharded() bool { return p.flags.Shard.Count > 1 }

@@ -12,7 +12,8 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/engine/crash"
-	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/internal/project/scaffold"
 	"github.com/agentkit/agentkit/internal/target/record"
@@ -113,14 +114,14 @@ func (p *Project) crashes(calls []record.Call) (failures []*replay.Failure) {
 		if k := slices.IndexFunc(p.config.Targets, func(t *config.Target) bool { return loads(t, f.Module) }); k >= 0 {
 			f.Target = p.config.Targets[k].Name
 		}
-		f.Verdict = judge.Verdict{Tool: c.Tool, Check: check, Message: d.Headline(), Cause: d.Cause(c.Arguments), Location: d.Location()}
+		f.Verdict = outcome.Verdict{Tool: c.Tool, Check: check, Message: d.Headline(), Cause: d.Cause(c.Arguments), Location: d.Location()}
 		f.ID = report.ID(f.Target, f.Tool, f.Check, f.Cause)
 		if slices.ContainsFunc(failures, func(known *replay.Failure) bool { return known.ID == f.ID }) {
 			continue
 		}
 		for k, earlier := range calls[:i+1] {
 			if k == i || earlier.Run == c.Run && earlier.Source == c.Source && earlier.Outcome == trace.OK && !earlier.Ended.After(c.Started) {
-				f.Calls = append(f.Calls, judge.Step{Call: tool.Call{Tool: earlier.Tool, Arguments: earlier.Arguments}})
+				f.Calls = append(f.Calls, runner.Step{Call: tool.Call{Tool: earlier.Tool, Arguments: earlier.Arguments}})
 			}
 		}
 		f.Calls = f.Calls[max(0, len(f.Calls)-1-maxLeadUp):]

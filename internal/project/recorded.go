@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/agentkit/agentkit/fuzz"
+	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/glob"
 	"github.com/agentkit/agentkit/internal/text/redact"
@@ -90,7 +90,7 @@ func (p *Project) Recheck(ctx context.Context) (*report.Results, error) {
 	if len(sequences) == maxRechecks {
 		results.Notes = append(results.Notes, fmt.Sprintf("Only the first %d different failed calls are replayed.", maxRechecks))
 	}
-	err := p.eachTarget(ctx, nil, results, func(t *target) (*fuzz.Report, error) { return fuzz.Recheck(ctx, t.rig, t.options, sequences) })
+	err := p.eachTarget(ctx, nil, results, func(t *target) (*engine.Report, error) { return engine.Recheck(ctx, t.runs, t.options, sequences) })
 	if results.Tested() == 0 && len(results.Errors) == 0 {
 		results.Errors = append(results.Errors, fmt.Sprintf("none of the %d failed calls could be replayed: the target lacks their tools, or they may not be sent", len(sequences)))
 	}

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/fuzz"
-	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine"
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/internal/target/host"
 	"github.com/agentkit/agentkit/internal/target/mcp"
@@ -28,15 +29,15 @@ const defaultStartTimeout = 20 * time.Second
 
 // A target is a configured target made ready to run.
 type target struct {
-	rig     *judge.Rig
-	options fuzz.Options
+	runs    *runner.Target
+	options engine.Options
 	secrets *redact.Redactor
 	module  string // as a failure file names it
 }
 
 // close stops what the target keeps running between its instances.
 func (t *target) close() error {
-	if closer, ok := t.rig.Target.(io.Closer); ok {
+	if closer, ok := t.runs.Tools.(io.Closer); ok {
 		return closer.Close()
 	}
 	return nil
@@ -84,17 +85,17 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	tools, isolated := p.connect(t, resolved)
 	out := &target{
 		secrets: redact.New(resolved.Secrets),
-		rig: &judge.Rig{
-			Name:         t.Name,
-			Target:       tools,
-			Rate:         cmp.Or(p.flags.Rate, t.Rate),
-			Vars:         resolved.Vars,
-			ErrorPattern: t.ErrorPattern,
+		runs: &runner.Target{
+			Name:  t.Name,
+			Tools: tools,
+			Rate:  cmp.Or(p.flags.Rate, t.Rate),
+			Vars:  resolved.Vars,
+			Judge: outcome.Judge{ErrorPattern: t.ErrorPattern},
 			Timeout: func(name string) time.Duration {
 				return cmp.Or(t.Rule(name).Timeout, p.flags.Timeout, t.Timeout, p.config.Fuzz.Timeout)
 			},
 		},
-		options: fuzz.Options{
+		options: engine.Options{
 			Seed:        p.seed(),
 			Cases:       cmp.Or(p.flags.Cases, p.config.Fuzz.Cases),
 			Jobs:        cmp.Or(p.flags.Jobs, p.config.Fuzz.Jobs, defaultJobs()),
@@ -108,9 +109,9 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Served:      !t.IsModule() && t.OpenAPI == "",
 			Offline:     t.IsModule() && len(t.AllowHosts) == 0,
 			WorkDir:     callDir(t, resolved),
-			Limits: func(name string) fuzz.Limits {
+			Limits: func(name string) engine.Limits {
 				r := t.Rule(name)
-				return fuzz.Limits{Cases: r.Cases, MaxCalls: r.MaxCalls, Skip: r.Skip, SkipChecks: r.SkipChecks}
+				return engine.Limits{Cases: r.Cases, MaxCalls: r.MaxCalls, Skip: r.Skip, SkipChecks: r.SkipChecks}
 			},
 		},
 	}
@@ -120,7 +121,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			return nil, p.config.Errorf("targets."+t.Name+".reset", "reset: %v", err)
 		}
 		out.options.Isolated = false // one instance's reset would wipe another's state
-		out.rig.Reset = func(ctx context.Context) error {
+		out.runs.Reset = func(ctx context.Context) error {
 			ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(p.flags.StartTimeout, t.StartTimeout, defaultStartTimeout), errors.New("it took too long; raise start_timeout"))
 			defer cancel()
 			if err := proc.Run(ctx, proc.Spec{Command: reset.Command, Dir: reset.Dir, Env: resolved.Env}); err != nil {

@@ -40,8 +40,9 @@ func Write(w io.Writer, r *report.Results) error {
 	}
 	return viewer.Write(w, script, struct {
 		*report.Results
-		Findings []finding `json:"findings"`
-		Verdict  string    `json:"verdict"`
-		Summary  string    `json:"summary"`
-	}{r, findings, r.Verdict(), r.Summary()}, false)
+		Findings   []finding `json:"findings"`
+		Verdict    string    `json:"verdict"`
+		Summary    string    `json:"summary"`
+		NotChecked []string  `json:"not_checked,omitempty"`
+	}{r, findings, r.Verdict(), r.Summary(), r.NotChecked()}, false)
 }

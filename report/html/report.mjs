@@ -16,7 +16,8 @@ import { bar, browser, button, count, el, facts, mount, pageData, timeline } fro
  * @type {{score: number, passed: boolean, verdict: string, summary: string, base_score?: number, runs?: number,
  *   findings: Finding[], tools: Tool[], rules?: Rule[], timelines?: Run[], baseline?: unknown[],
  *   fixed?: {id: string, target?: string, tool?: string, rule?: string, message?: string}[],
- *   deductions?: {subject: string, reason: string, points: number}[], errors?: string[], advice?: string[], notes?: string[]}}
+ *   deductions?: {subject: string, reason: string, points: number}[], errors?: string[], advice?: string[], notes?: string[],
+ *   not_checked?: string[]}}
  */
 const results = pageData();
 const compared = results.base_score !== undefined || !!results.baseline;
@@ -189,6 +190,7 @@ function scorePage() {
       results.fixed?.map((k) => `${k.rule ?? [k.target, k.tool].filter(Boolean).join("/")}: ${k.message ?? k.id}`),
     ],
     ["Set-up advice", results.advice],
+    ["Not checked", results.not_checked],
     [
       "Notes",
       missing > 0 ? [...(results.notes ?? []), `${count(missing, "run")} had no room in this report.`] : results.notes,

@@ -39,6 +39,9 @@ func Write(w io.Writer, r *report.Results) error {
 			key = [2]string{"\x00" + f.Kind, f.Rule}
 		}
 		about[key] = append(about[key], f)
+		for _, name := range f.Tools()[1:] {
+			about[[2]string{f.Target, name}] = append(about[[2]string{f.Target, name}], f)
+		}
 	}
 	for _, rule := range r.Rules {
 		tc := testcase(about[[2]string{"\x00" + rule.Kind, rule.Name}])

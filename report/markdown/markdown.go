@@ -89,6 +89,9 @@ func closing(r *report.Results) string {
 	if len(r.Advice) > 0 {
 		text += "<details><summary>Set-up advice</summary>\n\n" + fence("text", strings.Join(r.Advice, "\n"), 3000) + "</details>\n\n"
 	}
+	if notChecked := r.NotChecked(); len(notChecked) > 0 {
+		text += "<details><summary>Not checked</summary>\n\n" + fence("text", strings.Join(notChecked, "\n"), 3000) + "</details>\n\n"
+	}
 	return text + code(r.Summary(), 400) + "\n"
 }
 

@@ -98,10 +98,14 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 	for _, advice := range r.Advice {
 		fmt.Fprintf(&b, "%s %s\n", paint(yellow, "Set-up:"), inert.Line(advice))
 	}
-	if len(r.Advice)+len(r.Notes) > 0 {
+	notChecked := r.NotChecked()
+	for _, line := range notChecked {
+		fmt.Fprintf(&b, "%s %s\n", paint(faint, "Not checked:"), inert.Line(line))
+	}
+	if len(r.Advice)+len(r.Notes)+len(notChecked) > 0 {
 		b.WriteByte('\n')
 	}
-	for _, d := range r.Deductions {
+	for _, d := range slices.DeleteFunc(slices.Clone(r.Deductions), report.Deduction.Repeats) {
 		fmt.Fprintf(&b, "%s  %s: %s\n", paint(faint, fmt.Sprintf("%7.1f", -d.Points)), inert.Line(d.Subject), inert.Line(d.Reason))
 	}
 	verdict := red

@@ -19,6 +19,7 @@ const (
 	Bug                      // a programming error
 	BadOutput                // the SDK could not accept the tool's result
 	Surroundings             // something the tool depends on is missing
+	Uncaught                 // a library's complaint about its input, which the tool let through
 )
 
 // A Diagnosis explains one error.
@@ -75,7 +76,7 @@ func Diagnose(text, stderr string, sent func(word string) bool) Diagnosis {
 		if !masked { // a rethrow is not the origin
 			i = slices.IndexFunc(thrown, func(u exception) bool { return u.Class == t.Class && u.Message == t.Message })
 		}
-		if traced := thrown[i].diagnose(false); traced.Kind != Refusal || d.Kind == Doubtful {
+		if traced := thrown[i].diagnose(false); traced.Kind != Refusal || d.Kind == Doubtful || d.Kind == Uncaught {
 			return traced
 		}
 		return d

@@ -25,8 +25,7 @@ const (
 	pyType = `'[\w.]+'`
 )
 
-// The first match wins. A parser's complaint about its input is not here: that
-// is validation, whoever wrote the parser.
+// The first match wins.
 var sayings = []saying{
 	{Refusal, "", "Input validation error: ", ""},
 
@@ -139,6 +138,42 @@ var sayings = []saying{
 	{Doubtful, "", ", not ", `(?:\w+\(\) )?(?:argument (?:\S+ )?)?must be [\w ]+, not '?[\w.]+'?$`},
 	{Doubtful, "", "cannot convert float NaN", ""},
 	{Doubtful, "", "validation error", `\d+ validation errors? for (?:[A-Z]\w*)\n`},
+
+	{Uncaught, SQLError, ": syntax error", `(?:fts5: syntax error|near "[^\n]*": syntax error)`},
+	{Uncaught, SQLError, "unrecognized token: ", ""},
+	{Uncaught, SQLError, "syntax error at or near", ""},
+	{Uncaught, SQLError, "You have an error in your SQL syntax", ""},
+	{Uncaught, "RangeError", "Invalid time value", ""},
+	{Uncaught, "SyntaxError", "Invalid regular expression: /", ""},
+	{Uncaught, "URIError", "URI malformed", ""},
+	{Uncaught, "ValueError", "invalid literal for int()", ""},
+	{Uncaught, "ValueError", "could not convert string to float", ""},
+	{Uncaught, "ValueError", "' does not match format '", `time data `},
+	{Uncaught, "ValueError", "Invalid isoformat string", ""},
+	{Uncaught, "re.error", " at position ", `(?:unterminated|nothing to repeat|bad escape|missing \)|unbalanced paren)`},
+}
+
+// SQLError is the class of a database's complaint about a statement.
+const SQLError = "SQL error"
+
+var (
+	// quotation matches the words before a message that some other program gave.
+	quotation = lazy.Regexp(`(?i)[.\n]\s*[^.\n]*\b(?:logs?|output|stderr|stdout)\b[^.\n]*:\s*(?:\w+Error: )?$|` +
+		`\b(?:your|user) (?:code|script|program|expression)\b|File "<(?:cell|string|stdin|ipython)`)
+	// noWords matches the words before a message to which the tool has added nothing.
+	noWords = lazy.Regexp(`^\W*(?:(?:\w*[Ee]rror|re\.error)\W+)*$`)
+)
+
+// isOwn reports whether a message that follows lead tells of a fault in the tool. A tool
+// that explains a parser's complaint in its own words has refused the call.
+func (s saying) isOwn(lead string) bool {
+	switch {
+	case s.kind == Bug:
+		return !quotation().MatchString(lead)
+	case s.kind == Uncaught && s.class != SQLError:
+		return noWords().MatchString(lead)
+	}
+	return true
 }
 
 const missingSetting = "a key or setting is missing"
@@ -180,8 +215,11 @@ func readMessage(text string, sent func(string) bool) Diagnosis {
 		} else if strings.HasPrefix(s.needle, " ") {
 			start = strings.LastIndexByte(text[:start], '\n') + 1
 		}
+		if !s.isOwn(text[:start]) {
+			continue
+		}
 		message := text[start:]
-		if s.kind == Bug {
+		if s.kind == Bug || s.kind == Uncaught {
 			message, _, _ = strings.Cut(message, "\n")
 			if strings.HasPrefix(text, "{") { // the rest of a JSON envelope
 				message = message[:envelopeEnd().FindStringIndex(message)[0]]

@@ -41,6 +41,10 @@ var bugClasses = []string{
 // parsers validate their input with one of bugClasses.
 var parsers = lazy.Regexp(`Invalid URL|Invalid time|Incorrect locale|Invalid (?:language tag|currency)|without null bytes|not correctly encoded`)
 
+// refusalClass matches the exceptions that a library throws for its caller's user to
+// read: a failed validation, a status of a service, or a file that cannot be used.
+var refusalClass = lazy.Regexp(`^(?:Error|Exception|AssertionError):|^[\w.]*(?:Validation|Zod|HTTP|Http|Status|Tool|Mcp|MCP|Retry|NotFound|NoSuch|Exists|Permission|Directory|OSError)|\[Errno \d+\]`)
+
 // diagnose judges the exception. With known, its message is already known to be
 // a runtime's.
 func (e exception) diagnose(known bool) Diagnosis {
@@ -50,13 +54,17 @@ func (e exception) diagnose(known bool) Diagnosis {
 		d = Diagnosis{Kind: BadOutput, Message: e.Message + e.detail}
 	case d.Kind == Surroundings:
 		d.Class, d.Message = missingSetting, "the environment variable "+e.Message+" is not set"
-	case e.deliberate && said.Kind != Surroundings, parsers().MatchString(e.Message):
+	case e.deliberate && said.Kind != Surroundings:
 		d.Kind = Refusal
+	case parsers().MatchString(e.Message):
+		d.Kind = Uncaught
 	case known, said.Kind == Bug, slices.Contains(bugClasses, e.Class) && said.Kind != Surroundings,
 		e.Class == "ValueError" && said.Kind == Doubtful:
 		d.Kind = Bug
 	case said.Kind == Surroundings:
 		return said
+	case e.File != "" && !refusalClass().MatchString(e.Class+": "+e.Message):
+		d.Kind = Uncaught
 	}
 	return d
 }

@@ -29,6 +29,9 @@ type Guard struct {
 	Relative func(path string) bool
 	// Offline lets any address pass, for a tool that cannot reach one.
 	Offline bool
+	// InScratch says that the tool runs in the scratch folder, so that a path which is
+	// left out stands for a place in there.
+	InScratch bool
 
 	input       *schema.Schema
 	writes      bool
@@ -81,14 +84,23 @@ func (g *Guard) Needs(name string, parent *schema.Node) bool {
 	s := parent.Child(name)
 	switch g.Role(name, s) {
 	case Path:
-		mayBeAbsent := !parent.Requires(name) && len(s.Options()[0].Examples) == 0 && strings.Contains(strings.ToLower(name), "file")
-		return g.writes && !mayBeAbsent
+		if parent.Requires(name) {
+			return g.writes
+		}
+		return g.writes && !g.InScratch && mayDefaultToFolder(name, s)
 	case Process:
 		return g.writes
 	case Delay:
 		return !parent.Requires(name)
 	}
 	return g.writes && parent.Requires(name) && g.holdsPath(s, 0)
+}
+
+// mayDefaultToFolder reports whether an optional path may stand for a place of the
+// tool's own choosing when it is left out. One that names a single file is then not used.
+func mayDefaultToFolder(name string, s *schema.Schema) bool {
+	hasDefault := len(s.Options()[0].Examples) > 0
+	return hasDefault || !words.OneOf(words.Split(name), "file filename doc document template image")
 }
 
 // Allows reports whether these arguments may be sent. Absent ones are nil.

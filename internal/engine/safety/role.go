@@ -106,9 +106,3 @@ func leaves(s *schema.Schema, description *string, depth int) []*schema.Node {
 	}
 	return nodes
 }
-
-// Words is [words.Split].
-func Words(name string) []string { return words.Split(name) }
-
-// OneOf is [words.OneOf].
-func OneOf(list []string, set string) bool { return words.OneOf(list, set) }

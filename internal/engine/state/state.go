@@ -1,19 +1,11 @@
-// Package state holds what can be seen of a target from outside, its files and the
-// answers of its reading tools, and tells a real difference from what varies by itself.
+// Package state holds what can be seen of a target from outside: its files, and the
+// answers of its reading tools. It compares them as values at paths, and leaves out
+// what varies by itself.
 package state
 
 import (
-	"bytes"
-	"fmt"
-	"io/fs"
-	"os"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/agentkit/agentkit/internal/engine/safety"
-	"github.com/agentkit/agentkit/internal/target/proc"
 )
 
 // A Kind says where a view comes from.
@@ -27,99 +19,66 @@ const (
 	Folder
 )
 
-// A View is one look at a target.
+// A View is one file, or the answer to one read. One goroutine uses it at a time.
 type View struct {
-	Name   string // the tool, or the path in the scratch folder
-	Kind   Kind
-	Text   string
-	Failed bool   // a read that was refused, or worse
-	Fault  bool   // worse
-	Asked  string // the arguments of a read, which its answer may repeat
-}
+	Name string // the tool, or the path in the scratch folder
+	Kind Kind
+	Text string
 
-// A State is all the views at one moment: the files, then the reads in their order.
-type State []View
+	// Planned is the arguments of a read as its case has them, and Asked is what
+	// was sent. They differ where a binding has put in a new id.
+	Planned, Asked string
+	Failed         bool // the read was refused or crashed
+	Crashed        bool
+	Unavailable    bool // the read failed for its surroundings, so it shows nothing
 
-const (
-	maxFiles = 2000
-	maxBytes = 8 << 20
-)
-
-// Files looks at a scratch folder. Past its limits it notes only that a file is there.
-func Files(scratch string) State {
-	var s State
-	if scratch == "" {
-		return s
-	}
-	files, room := os.DirFS(scratch), int64(maxBytes)
-	_ = fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
-		case len(s) >= maxFiles:
-			return fs.SkipAll
-		case d.IsDir() && (slices.Contains([]string{"node_modules", "__pycache__"}, d.Name()) || strings.HasSuffix(name, ".git/objects") || strings.HasSuffix(name, ".git/hooks")):
-			return fs.SkipDir
-		case d.IsDir():
-			s = append(s, View{Name: name, Kind: Folder})
-		default:
-			v := View{Name: name, Kind: Binary}
-			if info, err := d.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= room {
-				data, _ := fs.ReadFile(files, name)
-				if room -= info.Size(); isText(data) {
-					v.Kind = File
-				}
-				v.Text = strings.ReplaceAll(string(data), scratch, proc.Placeholder)
-			}
-			s = append(s, v)
-		}
-		return nil
-	})
-	return s
-}
-
-func isText(data []byte) bool {
-	return utf8.Valid(data) && !bytes.Contains(data, []byte{0, 0, 0})
-}
-
-// Logs names the files to which a tool that only read has added a line about itself.
-func Logs(before, after State, tool string) (names []string) {
-	for _, v := range after {
-		was := ""
-		if i := slices.IndexFunc(before, func(old View) bool { return old.Name == v.Name && old.Kind == File }); i >= 0 {
-			was = before[i].Text
-		}
-		if added, grew := strings.CutPrefix(v.Text, was); v.Kind == File && grew && strings.Contains(added, tool) && strings.HasSuffix(added, "\n") {
-			names = append(names, v.Name)
-		}
-	}
-	return names
-}
-
-// Reads returns the views that tools gave.
-func (s State) Reads() State {
-	return slices.DeleteFunc(slices.Clone(s), func(v View) bool { return v.Kind != Read })
-}
-
-// Stored returns the views of the scratch folder.
-func (s State) Stored() State {
-	return slices.DeleteFunc(slices.Clone(s), func(v View) bool { return v.Kind == Read })
+	data   any
+	values []Value
+	parsed bool
 }
 
 // Label names the view for a person.
-func (v View) Label() string {
+func (v *View) Label() string {
 	if v.Kind == Read {
 		return v.Name
 	}
-	return fmt.Sprintf("the file %s", v.Name)
+	return "the file " + v.Name
 }
 
-// incidental reports whether the view is of what a correct tool may write at any
-// time: a log, a cache, a lock or a backup.
-func (v View) incidental() bool {
-	const anywhere = "log logs audit journal trace telemetry metrics usage uptime"
-	words := safety.Words(v.Name)
+// key is equal for the views that show the same thing at different times.
+func (v *View) key() string {
 	if v.Kind == Read {
-		return safety.OneOf(words, anywhere)
+		return v.Name + " " + v.Planned
 	}
-	return safety.OneOf(words, anywhere+" cache caches tmp temp lock pid bak backup backups wal shm swp") || strings.HasSuffix(path.Base(v.Name), "~")
+	return "/" + maskGenerated(v.Name)
+}
+
+// A State is all the views at one moment: the files, then the reads in their order.
+type State []*View
+
+// Where returns the views for which keep is true.
+func (s State) Where(keep func(*View) bool) State {
+	return slices.DeleteFunc(slices.Clone(s), func(v *View) bool { return !keep(v) })
+}
+
+// Reads returns the views that tools gave.
+func (s State) Reads() State { return s.Where(func(v *View) bool { return v.Kind == Read }) }
+
+// Files returns the views of the scratch folder.
+func (s State) Files() State { return s.Where(func(v *View) bool { return v.Kind != Read }) }
+
+// Counterpart returns the view of s that shows the same file, or the same read with
+// the same arguments, as v. It returns nil if there is none.
+func (s State) Counterpart(v *View) *View {
+	for _, other := range s {
+		if other.Name == v.Name && other.Kind == v.Kind && other.Asked == v.Asked {
+			return other
+		}
+	}
+	return nil
+}
+
+// Mentions reports whether any view has the text, exactly.
+func (s State) Mentions(text string) bool {
+	return slices.ContainsFunc(s, func(v *View) bool { return strings.Contains(v.Text, text) })
 }

@@ -155,3 +155,12 @@ func MapStrings(v any, f func(string) any) any {
 	}
 	return v
 }
+
+// IsScalar reports whether v is a string, a number or a boolean.
+func IsScalar(v any) bool {
+	switch v.(type) {
+	case string, json.Number, bool:
+		return true
+	}
+	return false
+}

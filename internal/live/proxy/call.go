@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/guard"
-	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/target/mcp"
 	"github.com/agentkit/agentkit/replay"
@@ -197,7 +198,7 @@ func (l *link) answered(f *flight, m *message) []byte {
 		l.crashed(c, mcp.Result(result.Raw(), member(m.root, "error").Raw()))
 	case l.Crashed != nil && !l.readOnly(c.sent.Tool) && len(c.sent.Arguments) < 64<<10:
 		c.in.mu.Lock()
-		c.in.writes = append(c.in.writes[max(0, len(c.in.writes)+1-maxLeadUp):], judge.Step{Call: c.sent})
+		c.in.writes = append(c.in.writes[max(0, len(c.in.writes)+1-maxLeadUp):], runner.Step{Call: c.sent})
 		c.in.mu.Unlock()
 	}
 	shown := m
@@ -237,9 +238,9 @@ func (l *link) crashed(c *call, r tool.Result) {
 	if r.Status == tool.Exited && l.stderr != nil {
 		r.Stderr = l.stderr()
 	}
-	for _, fault := range judge.Faults(c.sent, r) {
+	for _, fault := range outcome.Faults(c.sent, r) {
 		c.in.mu.Lock()
-		calls := append(slices.Clone(c.in.writes), judge.Step{Call: c.sent})
+		calls := append(slices.Clone(c.in.writes), runner.Step{Call: c.sent})
 		c.in.mu.Unlock()
 		l.Crashed(&replay.Failure{Verdict: fault, Calls: calls})
 	}

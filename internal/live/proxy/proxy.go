@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/guard"
-	"github.com/agentkit/agentkit/internal/engine/judge"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/trace"
@@ -76,7 +76,7 @@ type conversation struct {
 
 	mu      sync.Mutex
 	running int
-	writes  []judge.Step // the latest, for a failure file
+	writes  []runner.Step // the latest, for a failure file
 }
 
 func (p *Proxy) newConversation() *conversation {

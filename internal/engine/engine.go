@@ -1,0 +1,144 @@
+// Package engine fuzzes the tools of a target, and boils what goes wrong down to a few
+// confirmed, minimal failures.
+//
+// A run has five phases. Discover builds a model of the target. Explore plays cases in
+// rounds, the likeliest faults on every tool first, and notes each violation of a property
+// as a candidate. After each round the candidates are confirmed on a new process and
+// shrunk. Last comes the report. Jobs and shards only deal out the tools, so they change
+// no finding.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agentkit/agentkit/internal/engine/generate"
+	"github.com/agentkit/agentkit/internal/engine/model"
+	"github.com/agentkit/agentkit/internal/engine/runner"
+	"github.com/agentkit/agentkit/replay"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// Options say what may be called, and how often. Package fuzz documents them.
+type Options struct {
+	Seed    int64
+	Cases   int
+	Jobs    int
+	MaxTime time.Duration
+
+	Only, AllowWrites, ReadOnly []string
+	Examples, Recorded          map[string][]map[string]any
+	MaxCalls                    int
+	Limits                      func(tool string) Limits
+
+	Isolated, Offline, Served bool
+	WorkDir                   string
+
+	Shard    report.Shard
+	Kept     []*replay.Failure
+	Progress func(tool string)
+}
+
+// Limits are the settings of one tool. Zero means no limit of its own.
+type Limits struct {
+	Cases, MaxCalls int
+	Skip            bool
+	SkipChecks      []report.Check
+}
+
+// A Report is what a run found, with the failure behind each finding that has one.
+type Report struct {
+	report.Results
+	Failures map[string]*replay.Failure // by finding id
+	Listed   []tool.Tool                // all of the target's tools
+}
+
+// A run holds what the phases share.
+type run struct {
+	Options
+	Report
+	target *runner.Target
+	clock  clock
+	calls  *callBudget
+
+	pool   generate.Pool
+	model  *model.Model
+	tools  []*toolRun // those that may be called
+	byName map[string]*toolRun
+}
+
+func newRun(target *runner.Target, opts Options) *run {
+	if opts.Limits == nil {
+		opts.Limits = func(string) Limits { return Limits{} }
+	}
+	r := &run{Options: opts, target: target, clock: newClock(opts.MaxTime), calls: newCallBudget(opts.Progress), byName: map[string]*toolRun{}}
+	r.Failures = map[string]*replay.Failure{}
+	target.Admit, target.Readers = r.calls.admit, map[string]bool{}
+	return r
+}
+
+// Run fuzzes a target, whose Admit it takes over. An error means that it could not do its
+// job; what it had found by then is in the report.
+func Run(ctx context.Context, target *runner.Target, opts Options) (*Report, error) {
+	r := newRun(target, opts)
+	inTime, cancel := r.clock.until(ctx, endOfRun)
+	defer cancel()
+	first := &runner.Runner{Target: target}
+	if err := r.begin(inTime, first); err != nil {
+		return &r.Report, errors.Join(err, r.clock.tooShort(inTime))
+	}
+	err := r.regress(inTime, first)
+	if err == nil {
+		err = r.explore(inTime, first, r.discover(inTime, first))
+	}
+	err = cmp.Or(ignoreDeadline(err), ignoreDeadline(first.Close()))
+	if ctx.Err() != nil {
+		return &r.Report, ctx.Err()
+	}
+	return &r.Report, errors.Join(err, r.report())
+}
+
+// begin starts the target, and decides which of its tools are called.
+func (r *run) begin(ctx context.Context, first *runner.Runner) error {
+	session := first.Session(ctx)
+	if session == nil {
+		return first.Close()
+	}
+	r.pool.ListFiles(session.Scratch())
+	r.choose(session.Tools())
+	return nil
+}
+
+// discover builds the model, and returns the candidates that its calls have shown.
+func (r *run) discover(ctx context.Context, first *runner.Runner) []*candidate {
+	u := r.newUnit(first, -1, 0)
+	if r.Shard.Has(0) {
+		first.Session(ctx)
+		u.noteStartUp()
+	}
+	r.model = model.Discover(ctx, first, r.model.Tools, &r.pool, r.Isolated, u.hooks(true))
+	first.Noise = r.model.Noise
+	// Every shard discovers all the tools, and reports on its own.
+	return slices.DeleteFunc(u.candidates, func(c *candidate) bool { return c.Tool != "" && r.byName[c.Tool].foreign })
+}
+
+// workers returns a group that runs as many tasks at once as the target allows.
+func (r *run) workers() *errgroup.Group {
+	var g errgroup.Group
+	g.SetLimit(r.jobs())
+	return &g
+}
+
+// jobs is one where instances would share their state, or tools would race for a cap.
+func (r *run) jobs() int {
+	if !r.Isolated || r.calls.hasCaps() {
+		return 1
+	}
+	return max(r.Jobs, 1)
+}

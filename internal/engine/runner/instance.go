@@ -1,0 +1,132 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// An instance is one running process of a target, whose answers are judged.
+type instance struct {
+	tool.Session
+	target *Target
+	tools  map[string]tool.Tool
+	bound  bindings
+}
+
+func newInstance(session tool.Session, target *Target) *instance {
+	in := &instance{Session: session, target: target, tools: map[string]tool.Tool{}, bound: bindings{}}
+	for _, t := range session.Tools() {
+		in.tools[t.Name] = t
+	}
+	return in
+}
+
+func (in *instance) onlyReads(name string) bool {
+	return in.tools[name].ReadOnly || in.target.Readers[name]
+}
+
+// A pending is a call in flight.
+type pending struct {
+	step Step
+	sent tool.Call
+	wait tool.Wait
+}
+
+// A batcher answers calls one at a time, unless it is given them together.
+type batcher interface {
+	SendBatch(ctx context.Context, calls []tool.Call) []tool.Wait
+}
+
+// begin sends steps that are to run at the same time. It returns nil if the target
+// holds one of them back.
+func (in *instance) begin(ctx context.Context, steps ...Step) []pending {
+	batch := make([]pending, len(steps))
+	for i, step := range steps {
+		if in.target.Admit != nil && !in.target.Admit(step.Tool) {
+			return nil
+		}
+		batch[i] = pending{step: step, sent: in.bound.apply(step.Call)}
+	}
+	b, isBatcher := in.Session.(batcher)
+	if !isBatcher || len(steps) == 1 || in.target.Screen != nil {
+		for i := range batch {
+			batch[i].wait = in.send(ctx, batch[i].sent)
+		}
+		return batch
+	}
+	calls := make([]tool.Call, len(batch))
+	for i, p := range batch {
+		in.target.pace(ctx)
+		calls[i] = in.expand(p.sent)
+	}
+	for i, wait := range b.SendBatch(ctx, calls) {
+		batch[i].wait = wait
+	}
+	return batch
+}
+
+func (in *instance) send(ctx context.Context, call tool.Call) tool.Wait {
+	in.target.pace(ctx)
+	call = in.expand(call)
+	if in.target.Screen != nil {
+		if refusal := in.target.Screen(call, in.Tools()); refusal != "" {
+			// The refusal may quote the arguments, and this prefix keeps it from being read as a crash.
+			return func(context.Context, time.Duration) tool.Result {
+				return tool.Result{Status: tool.Error, Text: "Input validation error: " + refusal}
+			}
+		}
+	}
+	return in.Send(ctx, call)
+}
+
+// expand puts the values of ${scratch} and the other variables into a call.
+func (in *instance) expand(call tool.Call) tool.Call {
+	if !bytes.Contains(call.Arguments, []byte("${")) {
+		return call
+	}
+	escaped := func(s string) string {
+		quoted := jsonval.Encode(s)
+		return string(quoted[1 : len(quoted)-1])
+	}
+	pairs := []string{proc.Placeholder, escaped(in.Scratch())}
+	for name, value := range in.target.Vars {
+		pairs = append(pairs, "${"+name+"}", escaped(strings.ReplaceAll(value, proc.Placeholder, in.Scratch())))
+	}
+	call.Arguments = []byte(strings.NewReplacer(pairs...).Replace(string(call.Arguments)))
+	return call
+}
+
+// finish waits for a call and judges it.
+func (in *instance) finish(ctx context.Context, p pending, limit time.Duration) outcome.Outcome {
+	t := in.tools[p.step.Tool]
+	t.ReadOnly = in.onlyReads(t.Name)
+	o := in.target.Judge.Outcome(t, p.sent, p.wait(ctx, limit), in.Scratch())
+	in.bound.learn(p.step, o)
+	if p.step.Arguments == nil && o.Internal && o.Refused() && len(o.Faults) == 0 && in.takesEmptyObject(ctx, t.Name, limit) {
+		// Leaving the arguments out is allowed, and means {}. An internal error for
+		// the one alone cannot be about what was asked.
+		message := fmt.Sprintf("internal error, though {} succeeds: %.300s", inert.Squeeze(o.Text))
+		o.Faults = append(o.Faults, outcome.Verdict{Tool: t.Name, Check: report.Exception, Message: message, Cause: "needs arguments"})
+	}
+	return o
+}
+
+func (in *instance) takesEmptyObject(ctx context.Context, name string, limit time.Duration) bool {
+	batch := in.begin(ctx, Step{Call: tool.Call{Tool: name, Arguments: []byte("{}")}})
+	return batch != nil && in.finish(ctx, batch[0], limit).Succeeded()
+}
+
+// linger waits up to d for an exit or for noise, and blames it on the last call.
+func (in *instance) linger(ctx context.Context, last tool.Call, d time.Duration) outcome.Outcome {
+	return outcome.Between(last, in.Linger(ctx, d), in.Scratch())
+}

@@ -1,0 +1,257 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/safety"
+	"github.com/agentkit/agentkit/internal/engine/state"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// maxHistory is how many calls are remembered, for the faults that need earlier ones.
+const maxHistory = 4000
+
+// A Runner makes calls on one instance of a target at a time. After its first error it
+// does nothing more, and [Runner.Err] returns that error. One goroutine uses it at a time.
+type Runner struct {
+	Target *Target
+	// Probed starts instances that tell what they throw, which makes them slower.
+	Probed bool
+	// Careful makes several looks around the steps, to learn what varies by itself,
+	// and never reuses the answer to a read.
+	Careful bool
+	// Distrust takes every call for one that may write.
+	Distrust bool
+	// Noise is what is already known to vary by itself.
+	Noise state.Noise
+	// Limit, if above zero, replaces the tools' own time limits.
+	Limit time.Duration
+
+	Starts   int             // instances so far
+	HeldBack bool            // [Target.Admit] has stopped a call
+	Slowest  time.Duration   // of the answers so far
+	StartUp  outcome.Outcome // what the latest instance did before any call
+
+	err          error
+	in           *instance
+	blank, ready *checkpoint // before and after the setup, where the target rewinds
+	setup        []Step
+	setupResults []outcome.Outcome
+	changed      bool   // a tool that may write has been called since the setup
+	calls        []Step // on this instance, without the setups
+	sinceSetup   int    // how many of the calls came after the latest setup
+	looks        lookCache
+}
+
+// A checkpoint is the scratch files and the bindings at one moment.
+type checkpoint struct {
+	files state.Snapshot
+	bound bindings
+}
+
+// Err returns the error that stopped the runner, or nil.
+func (r *Runner) Err() error { return r.err }
+
+// Live reports whether there is an instance to go on with.
+func (r *Runner) Live() bool { return r.in != nil && r.err == nil }
+
+// Setup returns the calls that the latest [Runner.Reset] has played.
+func (r *Runner) Setup() []Step { return r.setup }
+
+// Has reports whether the live instance has been given this setup.
+func (r *Runner) Has(setup []Step) bool { return r.in != nil && sameSteps(setup, r.setup) }
+
+// Forget makes the next [Runner.Reset] undo all calls so far, also those that only read.
+func (r *Runner) Forget() { r.changed = true }
+
+// Changed reports whether a tool that may write has been called since the setup.
+func (r *Runner) Changed() bool { return r.changed }
+
+// History returns the calls since the setup.
+func (r *Runner) History() []Step { return slices.Clip(r.calls[max(0, len(r.calls)-r.sinceSetup):]) }
+
+// AllHistory returns the calls on the latest process, also those that a rewind has undone.
+func (r *Runner) AllHistory() []Step { return slices.Clip(r.calls) }
+
+// Session returns the live instance, which it starts if need be, or nil after an error.
+func (r *Runner) Session(ctx context.Context) tool.Session {
+	if r.in == nil {
+		r.Reset(ctx, nil)
+	}
+	if !r.Live() {
+		return nil
+	}
+	return r.in.Session
+}
+
+// Tools lists what the target serves.
+func (r *Runner) Tools(ctx context.Context) []tool.Tool {
+	if s := r.Session(ctx); s != nil {
+		return s.Tools()
+	}
+	return nil
+}
+
+// Close stops the instance, so that the next one is a new process. It returns [Runner.Err].
+func (r *Runner) Close() error {
+	if r.in != nil {
+		r.err = cmp.Or(r.err, r.in.Close())
+		r.in = nil
+	}
+	return r.err
+}
+
+func (r *Runner) stopped(ctx context.Context) bool {
+	if r.err == nil {
+		r.err = ctx.Err()
+	}
+	return r.err != nil
+}
+
+// Reset brings the target to the state that setup leads to from a fresh start. It
+// restarts the target only if nothing cheaper will do.
+func (r *Runner) Reset(ctx context.Context, setup []Step) {
+	if r.stopped(ctx) {
+		return
+	}
+	if r.Has(setup) && (!r.changed || r.rewind(r.ready)) {
+		return
+	}
+	untouched := r.in != nil && !r.changed && !r.writes(r.setup)
+	if !untouched && !r.rewind(r.blank) && !r.restart(ctx) {
+		return
+	}
+	before := len(r.calls)
+	r.setup, r.setupResults = setup, r.Play(ctx, setup)
+	r.calls = r.calls[:min(before, len(r.calls)):min(before, len(r.calls))]
+	r.changed, r.sinceSetup, r.ready = false, 0, nil
+	if r.in != nil && r.Target.Rewinds {
+		r.ready = r.checkpoint()
+	}
+}
+
+func sameSteps(a, b []Step) bool {
+	return slices.EqualFunc(a, b, func(x, y Step) bool {
+		return x.Tool == y.Tool && x.Parallel == y.Parallel && bytes.Equal(x.Arguments, y.Arguments)
+	})
+}
+
+func (r *Runner) writes(steps []Step) bool {
+	return slices.ContainsFunc(steps, func(step Step) bool { return r.Distrust || !r.in.onlyReads(step.Tool) })
+}
+
+func (r *Runner) restart(ctx context.Context) bool {
+	if r.Close() != nil {
+		return false
+	}
+	session, err := r.Target.start(ctx, r.Probed)
+	if err != nil {
+		r.err = cmp.Or(ctx.Err(), err)
+		return false
+	}
+	r.in, r.calls, r.looks = newInstance(session, r.Target), nil, lookCache{}
+	r.Starts++
+	r.StartUp = r.in.linger(ctx, tool.Call{}, 0)
+	r.blank = nil
+	if r.Target.Rewinds {
+		r.blank = r.checkpoint()
+	}
+	return true
+}
+
+func (r *Runner) checkpoint() *checkpoint {
+	return &checkpoint{state.Take(r.in.Scratch()), maps.Clone(r.in.bound)}
+}
+
+func (r *Runner) rewind(to *checkpoint) bool {
+	if r.in == nil || to == nil || !r.Target.Rewinds || !to.files.Restore(r.in.Scratch()) {
+		return false
+	}
+	r.in.bound = maps.Clone(to.bound)
+	r.changed, r.sinceSetup = false, 0
+	return true
+}
+
+// Play makes calls in the present state. It returns fewer outcomes than steps if the
+// instance is lost or a call is held back.
+func (r *Runner) Play(ctx context.Context, steps []Step) (results []outcome.Outcome) {
+	for len(steps) > 0 && r.in != nil && !r.stopped(ctx) {
+		n := 1
+		for n < len(steps) && steps[n].Parallel {
+			n++
+		}
+		batch := r.begin(ctx, steps[:n]...)
+		if batch == nil {
+			break
+		}
+		results, steps = append(results, r.finish(ctx, batch)...), steps[n:]
+	}
+	return results
+}
+
+// Call is [Runner.Play] for one step.
+func (r *Runner) Call(ctx context.Context, step Step) outcome.Outcome {
+	return Observation{Results: r.Play(ctx, []Step{step})}.Last()
+}
+
+func (r *Runner) begin(ctx context.Context, steps ...Step) []pending {
+	for _, step := range steps {
+		if safety.Provide(r.in.Scratch(), step.Arguments) {
+			r.looks.forget()
+		}
+	}
+	batch := r.in.begin(ctx, steps...)
+	if batch == nil {
+		r.HeldBack = true
+		return nil
+	}
+	if r.writes(steps) {
+		r.changed = true
+		r.looks.forget()
+	}
+	if len(r.calls) >= maxHistory {
+		r.calls = slices.Clone(r.calls[maxHistory/2:])
+	}
+	r.calls = append(r.calls, steps...)
+	r.sinceSetup += len(steps)
+	return batch
+}
+
+// finish waits for calls in their order, up to the one that costs the instance.
+func (r *Runner) finish(ctx context.Context, batch []pending) (results []outcome.Outcome) {
+	for _, p := range batch {
+		began := time.Now()
+		o := r.in.finish(ctx, p, cmp.Or(r.Limit, r.Target.Limit(p.step.Tool)))
+		if r.stopped(ctx) {
+			break
+		}
+		results = append(results, o)
+		if o.Lost() {
+			_ = r.Close() // Err has it
+			break
+		}
+		r.Slowest = max(r.Slowest, time.Since(began))
+	}
+	return results
+}
+
+// Linger gives the last calls up to d to end the process or to write to stdout.
+func (r *Runner) Linger(ctx context.Context, d time.Duration) outcome.Outcome {
+	if r.in == nil || r.stopped(ctx) {
+		return outcome.Outcome{}
+	}
+	o := r.in.linger(ctx, Case{Steps: r.calls}.Last().Call, d)
+	if r.stopped(ctx) {
+		return outcome.Outcome{}
+	}
+	if o.Lost() {
+		_ = r.Close() // Err has it
+	}
+	return o
+}

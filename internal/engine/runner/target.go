@@ -1,0 +1,91 @@
+package runner
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/tool"
+)
+
+// DefaultTimeout is how long a call may take unless the target says otherwise.
+const DefaultTimeout = 5 * time.Second
+
+// A Target is a source of tools with all that is needed to call them and to judge
+// their answers. It is safe for concurrent use.
+type Target struct {
+	Name  string
+	Tools tool.Target
+	Judge outcome.Judge
+
+	// Vars are the values of the ${NAME} placeholders that calls may hold, besides
+	// ${scratch}. No other name is expanded, so a failure file from a stranger
+	// cannot read the environment.
+	Vars map[string]string
+	// Timeout gives a tool's time limit; nil or zero means DefaultTimeout.
+	Timeout func(tool string) time.Duration
+	// Rate, if above zero, caps the calls per second over all instances.
+	Rate float64
+	// Reset, if not nil, runs before each start, for state that a restart leaves.
+	Reset func(context.Context) error
+	// Screen, if not nil, can refuse a call in the target's place.
+	Screen func(call tool.Call, tools []tool.Tool) (refusal string)
+	// Admit, if not nil, is asked before each call, and can hold it back.
+	Admit func(tool string) bool
+
+	// Readers holds the tools that are known to change nothing, besides those that say so.
+	Readers map[string]bool
+	// Rewinds says that the target keeps all of its state in scratch files, so that
+	// putting them back is as good as a restart.
+	Rewinds bool
+
+	pacing sync.Mutex
+	due    time.Time // of the next call
+}
+
+// Limit returns the time limit of a tool.
+func (t *Target) Limit(tool string) time.Duration {
+	if t.Timeout != nil && t.Timeout(tool) > 0 {
+		return t.Timeout(tool)
+	}
+	return DefaultTimeout
+}
+
+// List starts the target and returns its tools.
+func (t *Target) List(ctx context.Context) ([]tool.Tool, error) {
+	r := Runner{Target: t}
+	tools := r.Tools(ctx)
+	return tools, r.Close()
+}
+
+// A prober can start a target so that it tells what it throws.
+type prober interface {
+	StartProbed(ctx context.Context) (tool.Session, error)
+}
+
+func (t *Target) start(ctx context.Context, probed bool) (tool.Session, error) {
+	if t.Reset != nil {
+		if err := t.Reset(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if p, ok := t.Tools.(prober); ok && probed {
+		return p.StartProbed(ctx)
+	}
+	return t.Tools.Start(ctx)
+}
+
+// pace waits until the rate allows another call.
+func (t *Target) pace(ctx context.Context) {
+	if t.Rate <= 0 {
+		return
+	}
+	t.pacing.Lock()
+	defer t.pacing.Unlock()
+	select {
+	case <-time.After(time.Until(t.due)):
+	case <-ctx.Done():
+	}
+	t.due = time.Now().Add(time.Duration(float64(time.Second) / t.Rate))
+}

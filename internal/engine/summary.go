@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/engine/generate"
+	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
+)
+
+const reasonDenied = "credentials not accepted"
+
+// report fills in the rows of the tools, and keeps one finding for each cause.
+func (r *run) report() error {
+	r.Calls = r.calls.total
+	for _, t := range r.own() {
+		r.fillRow(t)
+	}
+	r.noteFailureTexts()
+	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return r.turnedOff(f.Tool, f.Check) })
+	if r.Shard.Count <= 1 {
+		r.Consolidate()
+	}
+	return r.denial()
+}
+
+func (r *run) fillRow(t *toolRun) {
+	row := &r.Tools[t.row]
+	row.Calls, row.Succeeded, row.NotChecked = t.cases, t.succeeded, t.notChecked
+	switch {
+	case t.cases == 0 && r.clock.past(endOfDiscovery):
+		row.Reason = "max_time left it no call"
+	case t.cases == 0 && !r.calls.hasRoom(t.Name):
+		row.Reason = "max_calls leaves it no call"
+	case t.cases == 0:
+		row.Reason = "no safe call could be made; give it examples"
+	case t.denied > 0 && t.succeeded == 0:
+		row.Reason = reasonDenied
+	default:
+		row.Status = report.Passed
+		r.explainFailures(t)
+	}
+}
+
+// explainFailures says once why a tool's calls failed: as set-up advice if its surroundings
+// are to blame, or else as a finding if none has succeeded.
+func (r *run) explainFailures(t *toolRun) {
+	subject := r.target.Name + "/" + t.Name
+	switch {
+	case t.missing > 0 && t.succeeded == 0:
+		r.Advice = append(r.Advice, fmt.Sprintf("%s: no call succeeded; %s", subject, t.firstMissing))
+	case t.missing > 0:
+		r.Advice = append(r.Advice, fmt.Sprintf("%s: %d of %d calls failed; %s", subject, t.missing, t.cases, t.firstMissing))
+	case t.succeeded == 0:
+		f := report.Finding{
+			ID: report.ID(r.target.Name, t.Name, report.NoSuccess, ""), Kind: report.KindFuzz, Check: report.NoSuccess, Severity: report.Warning,
+			Target: r.target.Name, Tool: t.Name,
+			Message: "no call succeeded: " + cmp.Or(t.Refusal, t.firstRefusal, "none was answered"),
+			Note:    "It earns no points. If this call should work, fix the tool. If not, give it arguments that do, under examples in agentkit.yaml.",
+		}
+		if in, safe := t.Input(t.Working, generate.Ordinary); safe {
+			f.Calls = []tool.Call{in.Call}
+		}
+		r.Findings = append(r.Findings, f)
+	case len(r.Examples[t.Name]) > 0 && t.Works && !t.IsExample(t.Working):
+		r.Advice = append(r.Advice, subject+": its example did not succeed, though other arguments did; correct the example")
+	}
+}
+
+// noteFailureTexts says which answers were taken for failures although the protocol called them successes.
+func (r *run) noteFailureTexts() {
+	for _, t := range r.own() {
+		if form, learnt := r.target.Judge.FailureForms[t.Name]; learnt {
+			r.Notes = append(r.Notes, fmt.Sprintf("%s/%s answers an id that cannot exist with the words %q, so such answers count as failures. error_pattern overrides that.",
+				r.target.Name, t.Name, form))
+		}
+	}
+	if slices.ContainsFunc(r.own(), func(t *toolRun) bool { return t.errorsInText > 0 }) {
+		r.Notes = append(r.Notes, r.target.Name+" returns errors as ordinary results, and those that read as errors count as failures. error_pattern overrides that.")
+	}
+}
+
+// denial is the error for tools that answered 401 or 403, and never let a call in.
+func (r *run) denial() error {
+	var names []string
+	for _, row := range r.Tools {
+		if row.Reason == reasonDenied {
+			names = append(names, row.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return fmt.Errorf("%.300s could not be tested, because %s\nGive credentials that work with --header (headers in the config), or set skip for the tool",
+		strings.Join(names, ", "), r.byName[names[0]].firstMissing)
+}
