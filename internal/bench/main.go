@@ -20,6 +20,7 @@ var benchmarks = []struct {
 	{"mcp", mcpSpeed},
 	{"python", pythonSpeed},
 	{"faults", knownFaults},
+	{"mutants", plantedFaults},
 	{"proxy", proxySpeed},
 	{"startup", startUp},
 	{"traces", traceSpeed},

@@ -1,0 +1,1 @@
+"""Plants faults in correct modules, for `scripts/bench mutants`."""

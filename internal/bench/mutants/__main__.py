@@ -1,0 +1,63 @@
+"""Writes scrambled originals and a sample of their mutants to a folder, and describes them as JSON on stdout."""
+
+import argparse
+import ast
+import json
+import random
+from pathlib import Path
+from typing import Any
+
+from .differential import compare, record
+from .scramble import scramble
+from .sites import OPERATORS, sites
+
+ORIGINALS = Path(__file__).parent.parent / "testdata" / "mutants"
+
+
+def write(folder: Path, source: str) -> str:
+    """Every file has the same name, so that the name does not tell a mutant from an original."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / "tools.py"
+    path.write_text(source, encoding="utf-8")
+    return str(path)
+
+
+def generate(folder: Path, seed: int, count: int) -> dict[str, Any]:
+    modules = {path.stem: ast.parse(path.read_text(encoding="utf-8")) for path in sorted(ORIGINALS.glob("*.py"))}
+    all_sites = [(name, site) for name, module in modules.items() for site in sites(module)]
+    sample = random.Random(seed).sample(range(len(all_sites)), min(count, len(all_sites)))
+
+    originals = [
+        {"module": name, "file": write(folder / name, scramble(module, f"{seed} {name}"))}
+        for name, module in modules.items()
+    ]
+    sequences = {name: record(ast.unparse(module), f"{seed} {name}") for name, module in modules.items()}
+    mutants = []
+    for number in sorted(sample):
+        name, site = all_sites[number]
+        difference = compare(ast.unparse(site.mutant), sequences[name])
+        mutants.append(
+            {
+                "module": name,
+                "file": write(folder / f"{name}-{number}", scramble(site.mutant, f"{seed} {name}")),
+                "function": site.function,
+                "operator": site.operator,
+                "line": site.line,
+                "source": site.source,
+                "difference": difference,
+            }
+        )
+    operators = [{"name": name, "sites": sum(site.operator == name for _, site in all_sites)} for name in OPERATORS]
+    return {"operators": operators, "originals": originals, "mutants": mutants}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="mutants", description=__doc__)
+    parser.add_argument("--seed", type=int, required=True)
+    parser.add_argument("--count", type=int, required=True, help="how many mutation sites to sample")
+    parser.add_argument("folder", type=Path)
+    options = parser.parse_args()
+    print(json.dumps(generate(options.folder.resolve(), options.seed, options.count), indent=2))
+
+
+main()
