@@ -324,7 +324,8 @@ func (p *prover) shrink(ctx context.Context, c *candidate, whole runner.Case) ru
 			return false
 		}
 		v, _, shows := p.try(ctx, c.check, smaller, c.want())
-		return shows && (!v.Warning || c.Warning)
+		// A read says more to a person than a file does, so the case keeps one.
+		return shows && (!v.Warning || c.Warning) && (v.ShownByRead() || !c.ShownByRead())
 	}
 	// Below its limit a hang may be merely slow, so its sizes stay.
 	return shrink.Shrinker{Fails: fails, Generator: p.generator, DropSteps: c.check.OnAnswer(), KeepSizes: c.Check == report.Hang}.Shrink(whole)

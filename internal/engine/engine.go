@@ -124,6 +124,11 @@ func (r *run) discover(ctx context.Context, first *runner.Runner) []*candidate {
 	}
 	r.model = model.Discover(ctx, first, r.model.Tools, &r.pool, r.Isolated, u.hooks(true))
 	first.Noise = r.model.Noise
+	for _, t := range r.tools {
+		if !t.Works {
+			t.succeeded = 0 // what seemed to succeed was later learnt to be its way of failing
+		}
+	}
 	// Every shard discovers all the tools, and reports on its own.
 	return slices.DeleteFunc(u.candidates, func(c *candidate) bool { return c.Tool != "" && r.byName[c.Tool].foreign })
 }

@@ -83,6 +83,7 @@ func withUsedBindings(c runner.Case) runner.Case {
 // explain says which argument matters, and whether the schema forbids it.
 func (r *run) explain(f *replay.Failure, p proof) {
 	explainsItself := !p.check.OnAnswer() && (p.c.Fields != nil || p.check.Paired || len(p.c.Steps) > 1)
+	atRandom := p.flaky && p.Check == report.Exit
 	for i, step := range f.Calls {
 		t, args := r.byName[step.Tool], generate.ArgsOf(step.Call)
 		invalid, isLast := !t.Valid(args), i == len(f.Calls)-1
@@ -94,7 +95,7 @@ func (r *run) explain(f *replay.Failure, p proof) {
 		}
 		when := t.When(args, isBound)
 		switch {
-		case when == "" || explainsItself:
+		case when == "" || explainsItself || atRandom, !t.Works && !invalid: // with no working call, no argument stands out
 		case isLast && (f.When == "" || invalid || !f.InvalidInput):
 			f.When = when
 		case invalid:

@@ -25,7 +25,7 @@ func Recheck(ctx context.Context, target *runner.Target, opts Options, sequences
 	}
 	r.Findings = nil // the schemas are not what was asked about
 	for _, t := range r.tools {
-		t.Working = t.FirstGuess()
+		t.Working, t.Works = t.FirstGuess(), true // so that a finding says how its call differs
 	}
 	leftOut := map[string]int{}
 	for _, sequence := range sequences {

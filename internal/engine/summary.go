@@ -72,14 +72,22 @@ func (r *run) explainFailures(t *toolRun) {
 
 // noteFailureTexts says which answers were taken for failures although the protocol called them successes.
 func (r *run) noteFailureTexts() {
+	var inText []string
 	for _, t := range r.own() {
-		if form, learnt := r.target.Judge.FailureForms[t.Name]; learnt {
+		form, learnt := r.target.Judge.FailureForms[t.Name]
+		if learnt {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s/%s answers an id that cannot exist with the words %q, so such answers count as failures. error_pattern overrides that.",
 				r.target.Name, t.Name, form))
+		} else if t.errorsInText > 0 {
+			inText = append(inText, t.Name)
 		}
 	}
-	if slices.ContainsFunc(r.own(), func(t *toolRun) bool { return t.errorsInText > 0 }) {
-		r.Notes = append(r.Notes, r.target.Name+" returns errors as ordinary results, and those that read as errors count as failures. error_pattern overrides that.")
+	if len(inText) > 3 {
+		inText = append(inText[:2], fmt.Sprintf("%d more tools", len(inText)-2))
+	}
+	if len(inText) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s returns errors as ordinary results (%s), and those count as failures. error_pattern overrides that.",
+			r.target.Name, strings.Join(inText, ", ")))
 	}
 }
 

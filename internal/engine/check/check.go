@@ -106,6 +106,9 @@ type Violation struct {
 	Repeats int
 }
 
+// ShownByRead reports whether a tool's answer has the difference, and not only a file.
+func (v Violation) ShownByRead() bool { return v.View != nil && v.View.Kind == state.Read }
+
 var needsControl = []Violation{{NeedsControl: true}}
 
 // violated returns one violation by the case's last step.

@@ -63,31 +63,41 @@ func (ch *Check) Confirm(ctx context.Context, r *runner.Runner, c runner.Case, w
 	if !ok || ch.OnAnswer() {
 		return v, first, ok
 	}
-	races := c.Last().Parallel
 	runs := []runner.Observation{first}
-	for len(runs) < max(2, v.Repeats) {
-		runs = append(runs, r.Run(ctx, c))
+	// What is left once noise is known may be another difference, which needs more runs.
+	for ok && len(runs) < max(2, v.Repeats) {
+		for len(runs) < max(2, v.Repeats) {
+			runs = append(runs, r.Run(ctx, c))
+		}
+		learnt := learnNoise(runs, c.Last().Parallel)
+		if v.View != nil && !v.ShownByRead() && c.Control == nil {
+			learnt = learnt.With(idleNoise(ctx, r, c))
+		}
+		v, ok = ch.agreed(c, runs, learnt, want)
 	}
-	learnt := learnNoise(runs, races)
-	if v.View != nil && v.View.Kind != state.Read && c.Control == nil {
-		learnt = learnt.With(idleNoise(ctx, r, c))
+	return v, first, ok
+}
+
+// agreed returns the fault want if every run shows it in the same view, despite the noise.
+func (ch *Check) agreed(c runner.Case, runs []runner.Observation, noise state.Noise, want outcome.Verdict) (v Violation, ok bool) {
+	if c.Last().Parallel {
+		runs = runs[:1] // a race need not be lost twice
 	}
 	for i, o := range runs {
-		o.Noise = o.Noise.With(learnt)
+		o.Noise = o.Noise.With(noise)
 		again, shows := ch.Match(c, o, want)
-		switch {
-		case i == 0 && shows:
+		if i == 0 {
 			v = again
-		case i > 0 && races: // a race need not be lost twice
-		case !shows || viewName(again) != viewName(v):
-			return v, first, false
+		}
+		if !shows || viewName(again) != viewName(v) {
+			return v, false
 		}
 	}
-	return v, first, true
+	return v, true
 }
 
 func viewName(v Violation) string {
-	if v.View == nil || v.View.Kind != state.Read {
+	if !v.ShownByRead() {
 		return ""
 	}
 	return v.View.Name

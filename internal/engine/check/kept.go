@@ -131,7 +131,7 @@ func lostValue(c runner.Case, o runner.Observation) []Violation {
 	if o.Control == nil {
 		return needsControl
 	}
-	if !o.Control.Succeeded() || !claimsAsMuch(o, *o.Control, c.Values[0]) {
+	if !o.Control.Succeeded() || !claimsAsMuch(c, o) {
 		return nil
 	}
 	// Parallel calls may run in any order, so all values must survive in the one that was tried.
@@ -175,8 +175,8 @@ func lostMessage(c runner.Case, value string) string {
 }
 
 // claimsAsMuch reports whether an answer says as much as its control's, which is known to have written.
-func claimsAsMuch(o, control runner.Observation, marker string) bool {
-	ours, theirs := o.Last(), control.Last()
+func claimsAsMuch(c runner.Case, o runner.Observation) bool {
+	ours, theirs := o.Last(), o.Control.Last()
 	doubts := func(text string) int {
 		return len(hedges().FindAllString(text, 9)) + len(saysNotYet().FindAllString(text, 9))
 	}
@@ -187,8 +187,9 @@ func claimsAsMuch(o, control runner.Observation, marker string) bool {
 		return true
 	}
 	zeros := func(text string) int { return len(zero().FindAllString(text, 9)) }
-	echoes := func(text string) bool { return strings.Contains(text, marker) }
-	return ours.Form() == theirs.Form() && echoes(ours.Text) == echoes(theirs.Text) && zeros(ours.Text) <= zeros(theirs.Text)
+	echoes := func(text string) bool { return strings.Contains(text, c.Values[0]) }
+	sameForm := ours.Form() == theirs.Form() || c.Cause == extraField // the answer may repeat that field
+	return sameForm && echoes(ours.Text) == echoes(theirs.Text) && zeros(ours.Text) <= zeros(theirs.Text)
 }
 
 // zero matches the count or the flag in "0 rows updated" and {"updated": false}.

@@ -36,11 +36,27 @@ func acceptedUnknownKeys(s *Subject) iter.Seq[runner.Case] {
 					args = jsonval.With(args, d.Path, true)
 				}
 			}
-			if !yield(s.Compared(args, meant)) {
+			if !s.onEachThing(args, meant, yield) {
 				return
 			}
 		}
 	}
+}
+
+// onEachThing yields a call and its control for each of a few things that exist. A loss
+// shows only on one that has texts of its own.
+func (s *Subject) onEachThing(args, control any, yield func(runner.Case) bool) bool {
+	paths := generate.Scalars(s.Working)
+	i := slices.IndexFunc(paths, func(path jsonval.Path) bool { return generate.Identifies(path.Name()) })
+	if i < 0 || s.Effect == model.Creates {
+		return yield(s.Compared(args, control))
+	}
+	for _, id := range s.Likeliest(s.Working, paths[i]) {
+		if _, has := jsonval.Get(args, paths[i]); has && !yield(s.Compared(jsonval.With(args, paths[i], id), jsonval.With(control, paths[i], id))) {
+			return false
+		}
+	}
+	return true
 }
 
 func lostToUnknownKey(c runner.Case, o runner.Observation) []Violation {
@@ -83,12 +99,19 @@ func sourceAsDestination(s *Subject) iter.Seq[runner.Case] {
 	return func(yield func(runner.Case) bool) {
 		for _, pair := range s.Pairs(s.Working) {
 			source, _ := jsonval.Get(s.Working, pair[0])
-			args := jsonval.With(s.Working, pair[1], source)
-			accepted := slices.ContainsFunc(s.Accepted, func(in generate.Input) bool { return jsonval.Equal(in.Args, args) })
-			c := s.Compared(args, s.Fresh(s.Working))
-			c.Fields = pair[:]
-			if accepted && s.Effect != model.Creates && !yield(c) {
-				return
+			same := jsonval.With(s.Working, pair[1], source)
+			accepted := slices.ContainsFunc(s.Accepted, func(in generate.Input) bool { return jsonval.Equal(in.Args, same) })
+			if !accepted || s.Effect == model.Creates {
+				continue
+			}
+			// A loss shows only on a thing that has texts of its own, so several are tried.
+			for _, thing := range append([]any{source}, s.Likeliest(s.Working, pair[0])[1:]...) {
+				control := jsonval.With(s.Working, pair[0], thing)
+				c := s.Compared(jsonval.With(control, pair[1], thing), s.Fresh(control))
+				c.Fields = pair[:]
+				if !yield(c) {
+					return
+				}
 			}
 		}
 	}

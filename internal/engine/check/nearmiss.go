@@ -177,7 +177,7 @@ func unlikeControl(c runner.Case, o runner.Observation) []Violation {
 	if len(changes) == 0 && writesNothing {
 		// An order may be random, and two runs agree by chance.
 		if change, moved := state.Reordered(answerView(theirs), answerView(ours), o.Noise); moved {
-			changes, repeats = []state.Change{change}, 6
+			changes, repeats = []state.Change{change}, 8
 		}
 	}
 	// An answer that repeats the default in one case and not in the other is no fault.

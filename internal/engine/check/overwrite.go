@@ -27,7 +27,7 @@ func overwrittenRecord(c runner.Case, o runner.Observation) []Violation {
 		return nil
 	}
 	id, ok := c.Last().Gave[0].In(last.Value())
-	if !ok || strings.Contains(string(last.Call.Arguments), `"`+id+`"`) {
+	if !ok || !o.Before.Mentions(id) || strings.Contains(string(last.Call.Arguments), `"`+id+`"`) {
 		return nil
 	}
 	sent := map[string]bool{}

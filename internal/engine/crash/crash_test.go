@@ -30,12 +30,13 @@ func TestWordsAlone(t *testing.T) {
 			"Index out of range: pick 1 to 5",
 			`Unexpected token 'x', "x" is not valid JSON`,
 			"Invalid URL",
-			"Error executing tool pay: invalid literal for int() with base 10: 'x'",
+
 			"Error executing tool pay: 'no such order'",
 			"Error executing tool pay: 1 validation error for payArguments\namount",
 			`validating "arguments": type: <invalid reflect.Value> has type "null", want "string"`,
 			"ENOENT: no such file or directory, open '/a'",
 		},
+		Uncaught:     {"Error executing tool pay: invalid literal for int() with base 10: 'x'", "Invalid time value"},
 		Doubtful:     {"Division by zero", "Error executing tool pay: division by zero", "Error executing tool pay"},
 		BadOutput:    {"MCP error -32602: Output validation error: bad", "marshaling output: json: unsupported value: NaN"},
 		Surroundings: {"connect ECONNREFUSED 127.0.0.1:5432", "SHOP_API_KEY is not defined", "429 Too Many Requests"},
@@ -67,11 +68,11 @@ func TestStackTraces(t *testing.T) {
 		{"a failed look-up", "Error calling tool 'pay': 'JPY'", traceback("RATES[code]", "KeyError: 'JPY'"), Bug},
 		{"its own raise", "Error calling tool 'pay': 'JPY'", traceback("raise KeyError(code)", "KeyError: 'JPY'"), Refusal},
 		{"masked", "Error executing tool pay", traceback("a / b", "ZeroDivisionError: division by zero"), Bug},
-		{"masked, a parser", "Error executing tool pay", traceback("int(a)", "ValueError: invalid literal for int()"), Refusal},
+		{"masked, a parser", "Error executing tool pay", traceback("int(a)", "ValueError: invalid literal for int()"), Uncaught},
 		{"logged, then refused", "No rate for 'JPY'", traceback("RATES[code]", "KeyError: 'JPY'"), Refusal},
 		{"the runtime's RangeError", "Division by zero", thrown("RangeError: Division by zero", "/ count"), Bug},
 		{"its own RangeError", "Division by zero", thrown("RangeError: Division by zero", "throw new RangeError"), Refusal},
-		{"a parser's TypeError", "Invalid URL", thrown("TypeError: Invalid URL", "new URL(x)"), Refusal},
+		{"a parser's TypeError", "Invalid URL", thrown("TypeError: Invalid URL", "new URL(x)"), Uncaught},
 	} {
 		got := Diagnose(c.text, c.log, sentWalnut)
 		if got.Kind != c.want || c.want == Bug && (got.Line != 48 || !strings.HasPrefix(got.File, "/app/server.")) {

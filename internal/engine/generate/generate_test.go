@@ -5,21 +5,30 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/agentkit/agentkit/internal/engine/judge"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/tool"
 )
 
-func seededSubject(input string) *subject {
-	s := newSubject(tool.Tool{Name: "t", ReadOnly: true, InputSchema: []byte(input)}, nil, nil, &pool{})
-	s.seed = (&builder{subject: s}).value(s.root())
-	return s
+func generatorFor(input string) *Generator {
+	g := New(tool.Tool{Name: "t", ReadOnly: true, InputSchema: []byte(input)}, nil, Surroundings{Pool: &Pool{}})
+	g.Working = g.FirstGuess()
+	return g
 }
 
-func sentBy(s *subject, seed int64, budget int) []string {
-	var sent []string
-	for t := range s.cases(seed, "shop", budget) {
-		sent = append(sent, string(t.step.Arguments))
+// inputs returns every single change, and then random inputs until there are n.
+func inputs(g *Generator, seed, n int) []Input {
+	v, rng := g.Variations(nil), seeded(seed)
+	all := slices.Collect(v.Singles(Ordinary, Massive))
+	for len(all) < n {
+		in, _ := v.Random(rng)
+		all = append(all, in)
+	}
+	return all
+}
+
+func encoded(all []Input) (sent []string) {
+	for _, in := range all {
+		sent = append(sent, string(in.Arguments))
 	}
 	return sent
 }
@@ -40,18 +49,18 @@ func TestFirstGuessIsValid(t *testing.T) {
 		"map":         `{"type": "object", "additionalProperties": {"type": "integer"}, "minProperties": 2}`,
 		"condition":   `{"properties": {"k": {"enum": ["a", "b"]}}, "required": ["k"], "if": {"properties": {"k": {"const": "a"}}}, "then": {"required": ["x"]}}`,
 	} {
-		s := seededSubject(`{"type": "object", "required": ["p"], "properties": {"p": ` + property + `}}`)
+		s := generatorFor(`{"type": "object", "required": ["p"], "properties": {"p": ` + property + `}}`)
 		if s.validator == nil {
 			t.Fatalf("%s: the schema did not compile", name)
 		}
 		valid := 0
-		for trial := range s.cases(1, "shop", 200) {
-			if len(s.violations(trial.args)) == 0 {
+		for _, in := range inputs(s, 1, 300) {
+			if s.Valid(in.Args) {
 				valid++
 			}
 		}
-		if broken := s.violations(s.seed); len(broken) > 0 && name != "condition" || valid < 40 {
-			t.Errorf("%s: %s breaks %v, and %d of 200 cases are valid", name, jsonval.Brief(s.seed), broken, valid)
+		if broken := s.Violations(s.Working); len(broken) > 0 && name != "condition" || valid < 40 {
+			t.Errorf("%s: %s breaks %v, and %d cases are valid", name, jsonval.Brief(s.Working), broken, valid)
 		}
 	}
 }
@@ -62,7 +71,7 @@ const nested = `{"type": "object", "required": ["order"], "$defs": {"line": {"ty
 	"properties": {"order": {"type": "array", "items": {"$ref": "#/$defs/line"}}, "note": {"type": "string"}}}`
 
 func TestWhatModelsSendAtDepth(t *testing.T) {
-	sent := sentBy(seededSubject(nested), 1, -1)
+	sent := encoded(inputs(generatorFor(nested), 1, 0))
 	for _, want := range []string{"", "null", `""`, "{}"} {
 		if !slices.Contains(sent, want) {
 			t.Errorf("no case has the arguments %q", want)
@@ -81,11 +90,11 @@ func TestWhatModelsSendAtDepth(t *testing.T) {
 }
 
 func TestCasesFollowFromTheSeed(t *testing.T) {
-	first := sentBy(seededSubject(nested), 7, 900)
-	if len(first) != 900 || !slices.Equal(first, sentBy(seededSubject(nested), 7, 900)) {
+	first := encoded(inputs(generatorFor(nested), 7, 900))
+	if len(first) != 900 || !slices.Equal(first, encoded(inputs(generatorFor(nested), 7, 900))) {
 		t.Errorf("the same seed gave other cases, or not 900 of them (%d)", len(first))
 	}
-	if slices.Equal(first, sentBy(seededSubject(nested), 8, 900)) {
+	if slices.Equal(first, encoded(inputs(generatorFor(nested), 8, 900))) {
 		t.Error("another seed gave the same cases")
 	}
 }
@@ -97,24 +106,34 @@ func TestEndlessSchemasEnd(t *testing.T) {
 		`{"required": ["a"], "properties": {"a": {"type": "array", "minItems": 1e9, "items": {"type": "string", "minLength": 1e2}}}}`,
 		`{"required": ["a"], "properties": {"a": {"type": "strnig", "minimum": "x", "items": 3, "enum": 4, "pattern": "("}}}`,
 	} {
-		if len(sentBy(seededSubject(input), 1, 20)) == 0 {
+		if len(encoded(inputs(generatorFor(input), 1, 20))) == 0 {
 			t.Errorf("no cases for %s", input)
 		}
 	}
 }
 
-func TestShrinkFindsTheBoundary(t *testing.T) {
-	s := seededSubject(nested)
-	start, _ := jsonval.Decode([]byte(`{"order": [{"unit_count": 3, "gift": true}, {"unit_count": 2}], "note": "` + s.filler + `"}`))
-	sh := shrinker{subject: s, args: start, tried: map[uint64]bool{}}
-	sh.fails = func(step judge.Step) bool {
-		note, _ := jsonval.Get(arguments(step), jsonval.Path{"note"})
-		text, _ := note.(string)
-		return len(text) > 1000
+func TestEveryPairOfSwitchesIsSent(t *testing.T) {
+	g := generatorFor(`{"required": ["text"], "properties": {"text": {"type": "string"}, "exact": {"type": "boolean"},
+		"order": {"enum": ["up", "down"]}, "unit": {"enum": ["m", "km", "mi"]}}}`)
+	sent := strings.Join(encoded(slices.Collect(g.Variations(nil).Combinations(seeded(1)))), "\n")
+	for _, want := range []string{
+		`{"order":"down","text":"walnut","unit":"mi"}`, `{"exact":true,"order":"down","text":"walnut"}`, `{"exact":true,"text":"a(b[c\\"}`,
+	} {
+		if !strings.Contains(sent, want) {
+			t.Errorf("no combination is %s", want)
+		}
 	}
-	sh.prune()
-	sh.reduce()
-	if got, want := jsonval.Brief(sh.args), `{"note": "walnut harbor walnut har… (1001 characters)", "order": [{"unit_count": 1}]}`; got != want {
-		t.Errorf("shrunk to %s, want %s", got, want)
+}
+
+func TestDescriptionsGiveValues(t *testing.T) {
+	for description, want := range map[string]string{
+		`The day as YYYY-MM-DD, such as '2024-05-01'`: "2024-05-01",
+		`The date in the format 'YYYY-MM-DD'`:         "2030-01-15",
+		`One of: economy, business`:                   "economy",
+	} {
+		g := generatorFor(`{"required": ["p"], "properties": {"p": {"type": "string", "description": "` + description + `"}}}`)
+		if got, _ := jsonval.Get(g.Working, jsonval.Path{"p"}); got != want {
+			t.Errorf("%s: got %v, want %s", description, got, want)
+		}
 	}
 }

@@ -170,13 +170,20 @@ func (g *Generator) Impossible(args any) (changed any, ok bool) {
 	return args, false
 }
 
+// Likeliest returns the values of an enum at path, or else the few that are likeliest to
+// suit. For an id, those are different things that exist.
+func (g *Generator) Likeliest(args any, path jsonval.Path) []any {
+	const few = 3
+	values := g.candidatesAt(args, path)
+	if len(g.Node(args, path).Enum) > 0 {
+		return values
+	}
+	return values[:min(len(values), few)]
+}
+
 // Choose returns args with one of the likeliest values at path.
 func (g *Generator) Choose(args any, path jsonval.Path, rng *rand.Rand) any {
-	const likeliest = 3
-	values := g.candidatesAt(args, path)
-	if len(g.Node(args, path).Enum) == 0 {
-		values = values[:min(len(values), likeliest)]
-	}
+	values := g.Likeliest(args, path)
 	return jsonval.With(args, path, values[rng.IntN(len(values))])
 }
 

@@ -68,9 +68,15 @@ func Identifies(name string) bool { return words.OneOf(words.Last(words.Stems(na
 // Size grows whenever the pool learns something.
 func (p *Pool) Size() int { return len(p.entries) + len(p.made) + len(p.extension) }
 
+// madeUp matches the garbage that a check looks for. To send it back would excuse it.
+var madeUp = lazy.Regexp(`\b(?:undefined|NaN|None)\b|\[object Object\]`)
+
 func (p *Pool) add(t tool.Tool, field string, e entry) bool {
 	text, isText := e.value.(string)
 	if _, isNumber := e.value.(json.Number); !isNumber && !(isText && (borrowable(text) || safety.InScratch(text))) {
+		return false
+	}
+	if madeUp().MatchString(text) {
 		return false
 	}
 	if p.seen == nil {

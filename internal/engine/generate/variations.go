@@ -151,7 +151,11 @@ func (v *variation) vary() {
 	if len(v.node.Enum) > 0 {
 		v.add(Ordinary, v.node.Enum[:min(len(v.node.Enum), 300)]...)
 	}
-	v.miss(nil, Absent{})
+	if parent, _ := jsonval.Get(v.base, v.path[:len(v.path)-1]); jsonval.Type(parent) == "array" {
+		v.add(Edge, nil)
+	} else {
+		v.miss(nil, Absent{})
+	}
 	v.add(Edge, "")
 	v.add(Odd, nothing[0], nothing[1])
 	for _, other := range []any{safety.Word, jsonval.Int(42), true, []any{v.value}, map[string]any{safety.Word: v.value}} {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -101,18 +102,34 @@ func (s *survey) findKeys(ctx context.Context, t *Tool, refused bool) bool {
 	}
 	var tried []any
 	for _, keys := range choices[:min(len(choices), maxChoices)] {
-		args := t.Freshen(t.Working, keys, 2)
+		args := s.withUnusedKeys(t, t.Working, keys)
 		if jsonval.Equal(args, t.Working) || slices.ContainsFunc(tried, func(v any) bool { return jsonval.Equal(v, args) }) {
 			continue
 		}
 		tried = append(tried, args)
 		if s.addRecord(ctx, t, args, t.Effect == Creates) {
 			t.Keys = keys
-			s.addRecord(ctx, t, s.distinct(t, t.Freshen(t.Full(), keys, 3)), false)
+			s.addRecord(ctx, t, s.distinct(t, s.withUnusedKeys(t, t.Full(), keys)), false)
 			return true
 		}
 	}
 	return false
+}
+
+// withUnusedKeys gives the keys values that no call of the world has. A tool that accepts
+// those makes a new thing, and does not just find one that another tool has made.
+func (s *survey) withUnusedKeys(t *Tool, args any, keys []jsonval.Path) any {
+	for _, serial := range []int{2, 3} {
+		fresh := t.Freshen(args, keys, serial)
+		isUsed := func(key jsonval.Path) bool {
+			v, _ := jsonval.Get(fresh, key)
+			return slices.ContainsFunc(s.World, func(step runner.Step) bool { return bytes.Contains(step.Arguments, jsonval.Encode(v)) })
+		}
+		if !slices.ContainsFunc(keys, isUsed) {
+			return fresh
+		}
+	}
+	return t.Freshen(args, keys, 9000+len(s.World))
 }
 
 // addRecord makes a call, and adds it to the world if it succeeds and, where that is

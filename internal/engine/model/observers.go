@@ -44,7 +44,11 @@ func (s *survey) changes(ctx context.Context, t *Tool) []state.Change {
 	before := s.seen
 	others := slices.DeleteFunc(slices.Clone(s.Observers), func(read tool.Call) bool { return read.Tool == t.Name })
 	s.seen, _ = s.r.Look(ctx, others)
-	changes := state.Substantial(state.Changes(before, s.seen, s.Noise), t.Name)
+	all := state.Changes(before, s.seen, s.Noise)
+	changes := state.Substantial(all, t.Name)
+	if len(changes) == 0 && t.TakesPaths() && slices.ContainsFunc(all, state.IsNewFolder) {
+		changes = all // making a folder may be the tool's purpose
+	}
 	s.seen = append(s.seen, before.Reads().Where(func(v *state.View) bool { return v.Name == t.Name && len(changes) == 0 })...)
 	sameFiles := slices.EqualFunc(before.Files(), s.seen.Files(), func(a, b *state.View) bool { return a.Name == b.Name && a.Text == b.Text })
 	s.inMemory = s.inMemory || len(changes) > 0 && sameFiles
@@ -102,7 +106,7 @@ func (s *survey) addObserver(ctx context.Context, t *Tool) {
 	}
 	s.Restless = s.Restless || len(state.Changes(s.seen.Files(), looks[0].Files(), s.Noise)) > 0
 	s.Noise = s.Noise.With(state.Learn(looks...))
-	s.Observers, t.observes = append(s.Observers, in.Call), true
+	s.Observers, t.observes, t.Keys = append(s.Observers, in.Call), true, nil
 	s.seen = slices.Concat(looks[len(looks)-1].Files(), s.seen.Reads(), last)
 }
 
@@ -126,7 +130,7 @@ func carriesData(o outcome.Outcome) bool {
 			own++
 		}
 	}
-	return own >= 2
+	return own >= 2 || len(view.Values()) >= len(generate.Scalars(o.Arguments()))+3
 }
 
 // tryResets sees whether a restart undoes the world, and whether putting the files back does.

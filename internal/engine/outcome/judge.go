@@ -212,7 +212,7 @@ func (o *Outcome) errorTexts(t tool.Tool) (texts []string) {
 		return nil
 	case !isData && isOneLine:
 		return []string{o.Text}
-	case !mayHoldFailure(o.Text):
+	case !mayHoldFailure(o.Text) && !strings.Contains(o.Text, "arning"):
 		return nil
 	case !isData && t.ReadOnly:
 		return nil

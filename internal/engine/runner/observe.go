@@ -118,7 +118,9 @@ func (r *Runner) Observe(ctx context.Context, c Case) Observation {
 	r.ProvideSamples(c)
 	o.Before, _ = r.steadyLook(ctx, c.Reads, &o.Noise)
 	cached := r.looks.views[0]
+	r.provided = true
 	o.Results = r.Play(ctx, c.Steps)
+	r.provided = false
 	if r.in == nil || len(o.Results) < len(c.Steps) {
 		return o
 	}

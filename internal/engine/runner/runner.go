@@ -46,6 +46,7 @@ type Runner struct {
 	changed      bool   // a tool that may write has been called since the setup
 	calls        []Step // on this instance, without the setups
 	sinceSetup   int    // how many of the calls came after the latest setup
+	provided     bool   // the case's sample files have been made, so one that is missing was taken by a step
 	looks        lookCache
 }
 
@@ -202,7 +203,7 @@ func (r *Runner) Call(ctx context.Context, step Step) outcome.Outcome {
 
 func (r *Runner) begin(ctx context.Context, steps ...Step) []pending {
 	for _, step := range steps {
-		if safety.Provide(r.in.Scratch(), step.Arguments) {
+		if !r.provided && safety.Provide(r.in.Scratch(), step.Arguments) {
 			r.looks.forget()
 		}
 	}

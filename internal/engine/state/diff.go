@@ -87,7 +87,7 @@ func (c Change) rank() int {
 	if c.View().Kind != Read {
 		rank += 2
 	}
-	if c.value().comparable == generated {
+	if c.value().comparable == generated || c.View().Failed && c.Is == nil {
 		rank++
 	}
 	return rank

@@ -71,8 +71,8 @@ func Substantial(changes []Change, tool string) []Change {
 	for _, c := range changes {
 		byView[c.View().key()] = append(byView[c.View().key()], c)
 	}
-	onlyFolders := slices.ContainsFunc(changes, isNewFolder) && !slices.ContainsFunc(changes, func(c Change) bool {
-		return c.View().Kind != Read && !isNewFolder(c)
+	onlyFolders := slices.ContainsFunc(changes, IsNewFolder) && !slices.ContainsFunc(changes, func(c Change) bool {
+		return c.View().Kind != Read && !IsNewFolder(c)
 	})
 	if onlyFolders {
 		return nil // whatever the reads make of them
@@ -84,7 +84,8 @@ func Substantial(changes []Change, tool string) []Change {
 	return slices.DeleteFunc(changes, func(c Change) bool { return incidental[c.View().key()] })
 }
 
-func isNewFolder(c Change) bool { return c.Was == nil && c.View().Kind == Folder }
+// IsNewFolder reports whether a change is a folder that has appeared.
+func IsNewFolder(c Change) bool { return c.Was == nil && c.View().Kind == Folder }
 
 // isLogEntry reports whether a view has only gained something that tells of the call.
 func isLogEntry(changes []Change, tool string) bool {

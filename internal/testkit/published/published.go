@@ -49,8 +49,9 @@ func (f Fault) Races() bool {
 // In reports whether the results have the fault: its check, on one of its tools.
 func (f Fault) In(r report.Results) bool {
 	return slices.ContainsFunc(r.Findings, func(found report.Finding) bool {
-		return found.Check == f.Kind && slices.Contains(f.Tools, found.Tool) && strings.Contains(found.Message, "parallel calls") == f.Races() &&
-			(found.Check != report.Schema || found.Severity == report.Error)
+		onTool := slices.ContainsFunc(found.Tools(), func(name string) bool { return slices.Contains(f.Tools, name) })
+		sameKind := found.Check == f.Kind && strings.Contains(found.Message, "parallel calls") == f.Races()
+		return onTool && sameKind && (found.Check != report.Schema || found.Severity == report.Error)
 	})
 }
 
