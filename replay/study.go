@@ -37,6 +37,7 @@ var needs = map[string]struct {
 	"no-loss":          {twin: true},
 	"no-double":        {twin: true, values: 1},
 	"intact":           {values: 3},
+	"not-stored":       {values: 1, fields: 1},
 	"field-kept":       {fields: 1},
 	"enum-value-works": {twin: true, fields: 1},
 	"optional-works":   {twin: true, fields: 1},

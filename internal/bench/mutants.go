@@ -7,8 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/agentkit/agentkit/report"
 )
@@ -45,11 +48,17 @@ func plantedFaults(b *bench) {
 	for _, original := range set.Originals {
 		originals[original.Module] = b.fuzzModule(original.File)
 	}
+	var runs errgroup.Group
+	runs.SetLimit(runtime.GOMAXPROCS(0))
 	for i, m := range set.Mutants {
 		if m.Difference != "" {
-			set.Mutants[i].findings = newFindings(b.fuzzModule(m.File), originals[m.Module])
+			runs.Go(func() error {
+				set.Mutants[i].findings = newFindings(b.fuzzModule(m.File), originals[m.Module])
+				return nil
+			})
 		}
 	}
+	check(runs.Wait())
 
 	fmt.Printf("Seed %s. The goal is to find 85%% of the mutants that behave differently, and to flag no original.\n\n", seed)
 	set.printTable()

@@ -11,8 +11,8 @@ import (
 // The parts of max_time by which each phase ends.
 const (
 	endOfDiscovery = 0.45
-	endOfCases     = 0.75
-	endOfShrinking = 0.85
+	endOfCases     = 0.65
+	endOfShrinking = 0.87
 	endOfRun       = 0.95 // the rest is for stopping the target and writing the reports
 )
 
@@ -35,16 +35,18 @@ func (c clock) until(ctx context.Context, part float64) (context.Context, contex
 	return context.WithDeadline(ctx, c.at(part))
 }
 
-// share returns when a tool has to stop, so that the waiting ones get their turn too.
-// It is the zero time if there is no limit.
-func (c clock) share(waiting, jobs int) time.Time {
+// share returns when a tool has to stop, so that the waiting ones get their turn before
+// the phase ends. It is the zero time if there is no limit.
+func (c clock) share(phaseEnd float64, waiting, jobs int) time.Time {
 	if c.limit == 0 {
 		return time.Time{}
 	}
 	// Most tools need less than an equal part, so each may have twice that.
-	left := time.Until(c.at(endOfCases))
+	left := time.Until(c.at(phaseEnd))
 	return time.Now().Add(min(left, 2*left*time.Duration(jobs)/time.Duration(waiting+1)))
 }
+
+func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }
 
 func (c clock) tooShort(ctx context.Context) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {

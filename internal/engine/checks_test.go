@@ -62,7 +62,10 @@ var stateBugs = []struct {
 	{"expands dollars", "create_note", report.CorruptedValue, "intact", `special characters in "body"`, 1},
 	{"reuses ids", "create_note", report.LostWrite, "no-overwrite", "which is in use", 4},
 	{"does not delete", "delete_note", report.LostWrite, "has-effect", `it answers "deleted"`, 2},
-	{"loses a parallel count", "award_point", report.LostWrite, "like-twin", "points: expected 3, got 1", 3},
+	{"does not save", "create_note", report.LostWrite, "created-is-found", "calls the new thing missing", 1},
+	{"stores any colour", "create_note", report.CorruptedValue, "not-stored", `for "colour", which its schema forbids`, 1},
+	{"overspends", "spend_points", report.CorruptedValue, "not-negative", `takes "balance" below zero`, 1},
+	{"loses a parallel count", "award_point", report.LostWrite, "like-twin", "balance: expected 3, got 1", 3},
 	{"takes any text for true", "pin_note", report.MisreadArgument, "like-twin", `pinned is "false", which is not taken as false`, 2},
 	{"ignores an unknown key", "update_note", report.MisreadArgument, "no-loss", `unknown key "keepBody"`, 3},
 	{"merges a note into itself", "merge_notes", report.LostWrite, "no-loss", `"target_id" is the same as "source_id"`, 3},
@@ -78,7 +81,7 @@ var stateBugs = []struct {
 func TestCorrectNotebookHasNoFinding(t *testing.T) {
 	for _, rename := range []func(string) string{asWritten, scrambled} {
 		found := fuzz(t, notebookWith("", rename))
-		if len(found.Findings) > 0 || !strings.Contains(found.Summary(), "10 of 10 tools worked") {
+		if len(found.Findings) > 0 || !strings.Contains(found.Summary(), "11 of 11 tools worked") {
 			t.Error(describe(found))
 		}
 	}
@@ -86,21 +89,31 @@ func TestCorrectNotebookHasNoFinding(t *testing.T) {
 
 func TestBugsInTheState(t *testing.T) {
 	for _, row := range stateBugs {
-		for naming, rename := range map[string]func(string) string{"as written": asWritten, "scrambled": scrambled} {
-			t.Run(row.bug+"/"+naming, func(t *testing.T) {
-				t.Parallel()
-				found := fuzz(t, notebookWith(row.bug, rename))
-				failure := failureOf(found, rename(row.tool), row.check, row.expect)
-				if failure == nil || !strings.Contains(failure.Message+" "+failure.Difference, row.says) || len(failure.Calls) > row.calls {
-					t.Fatalf("want %s in %d calls, saying %s, got:\n%s", row.check, row.calls, row.says, describe(found))
-				}
-				twin := notebookWith("", rename)
-				if row.bug == "is not idempotent" {
-					twin = nil // the bug is in the hint, and the twin behaves the same
-				}
-				checkReplay(t, failure, notebookWith(row.bug, rename), twin)
-			})
+		t.Run(row.bug, func(t *testing.T) {
+			t.Parallel()
+			faulty, twin := notebookWith(row.bug, scrambled), notebookWith("", scrambled)
+			found := fuzz(t, faulty)
+			failure := failureOf(found, scrambled(row.tool), row.check, row.expect)
+			if failure == nil || !strings.Contains(failure.Message+" "+failure.Difference, row.says) || len(failure.Calls) > row.calls {
+				t.Fatalf("want %s in %d calls, saying %s, got:\n%s", row.check, row.calls, row.says, describe(found))
+			}
+			if row.bug == "is not idempotent" {
+				twin = nil // the bug is in the hint, and the twin behaves the same
+			}
+			checkReplay(t, failure, faulty, twin)
+		})
+	}
+}
+
+func TestNamesChangeNoFinding(t *testing.T) {
+	kinds := func(rename func(string) string) (all []string) {
+		for _, f := range fuzz(t, notebookWith("drops a field", rename)).Findings {
+			all = append(all, f.Message)
 		}
+		return all
+	}
+	if plain, other := kinds(asWritten), kinds(scrambled); len(plain) != 1 || !slices.Equal(plain, other) {
+		t.Errorf("got %q and %q", plain, other)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/check"
 	"github.com/agentkit/agentkit/internal/engine/generate"
@@ -51,6 +52,7 @@ func (r *run) confirmAll(ctx context.Context, all []*candidate) error {
 	for i, name := range names {
 		workers.Go(func() error {
 			p := prover{run: r, r: &runner.Runner{Target: r.target, Noise: r.model.Noise}, generators: map[string]*generate.Generator{}}
+			p.deadline = r.clock.share(endOfShrinking, len(names)-1-i, r.jobs())
 			proofs[i] = p.proveAll(ctx, r.byName[name], byTool[name])
 			return ignoreDeadline(p.r.Close())
 		})
@@ -67,6 +69,7 @@ type prover struct {
 	*run
 	r          *runner.Runner
 	generators map[string]*generate.Generator
+	deadline   time.Time // of its shrinking, or zero
 }
 
 // proveAll looks into the candidates of t, which is nil for those of the target as a whole.
@@ -315,7 +318,7 @@ func (p *prover) shrink(ctx context.Context, c *candidate, whole runner.Case) ru
 		// For a fault in one answer, going on with the instance is far cheaper than a restart.
 		goesOn := c.check.OnAnswer() && !c.check.Lags() && !p.target.Rewinds && len(smaller.Steps) == 1 && p.r.Has(smaller.Setup)
 		switch {
-		case p.clock.past(endOfShrinking):
+		case passed(p.deadline):
 			return false
 		case goesOn && (!p.r.Changed() || !p.model.Tool(smaller.Last().Tool).UsesUp):
 			_, shows := c.check.Match(smaller, p.r.Observe(ctx, smaller), c.want())

@@ -97,7 +97,7 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 	var waiting atomic.Int64
 	waiting.Store(int64(len(readers) + len(writers)))
 	turn := func(ctx context.Context, u *unit, t *toolRun) {
-		u.deadline = r.clock.share(int(waiting.Add(-1)), r.jobs())
+		u.deadline = r.clock.share(endOfCases, int(waiting.Add(-1)), r.jobs())
 		u.index, u.used, u.restarts, u.baseSize = t.index, false, 0, -1
 		rounds[number].play(u, ctx, t)
 		u.playPaired(ctx, t)
@@ -186,7 +186,7 @@ func (u *unit) playReaders(ctx context.Context, readers []*toolRun, turn func(co
 func (u *unit) playHintCases(ctx context.Context, t *toolRun) {
 	u.r.Forget()
 	u.r.Noise, u.r.Distrust = nil, true // what the tool itself moves has been taken for noise
-	u.index, u.deadline, u.baseSize = t.index, u.clock.share(0, 1), -1
+	u.index, u.deadline, u.baseSize = t.index, u.clock.share(endOfCases, 0, 1), -1
 	u.play(ctx, t, u.checkCases(t, check.WhenRestless))
 	u.r.Noise, u.r.Distrust = u.model.Noise, false
 }

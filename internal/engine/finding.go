@@ -122,7 +122,7 @@ func (p proof) origin() *report.Origin {
 		o.Group, o.Quorum = report.GroupUnchecked, 3
 	case p.Location != "":
 		o.Group, o.Quorum = p.Location+" "+p.Cause, 2
-	case strings.HasPrefix(p.Cause, check.OptionalCause) || p.Check == report.Uncaught || p.Cause == "unknown key":
+	case strings.HasPrefix(p.Cause, check.OptionalCause) || p.Check == report.Uncaught || p.Cause == "unknown key" || p.Cause == check.ForbiddenCause:
 		o.Group, o.Quorum = p.Cause, 2
 	case p.Cause == "garbage" && p.invalid:
 		o.Group, o.Quorum = p.Cause, 3

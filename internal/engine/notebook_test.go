@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/testkit/memory"
@@ -48,10 +49,12 @@ func notebookWith(bug string, rename func(string) string) memory.Target {
 			memory.Define("delete_note", noteID, []string{"note_id"}, b.delete),
 			memory.Define("add_labels", `"labels": {"type": "array", "items": {"type": "object", "required": ["name"], "properties": {"name": `+text+`}}}`, []string{"labels"}, b.addLabels),
 			memory.Define("award_point", ``, nil, b.award),
+			memory.Define("spend_points", `"amount": {"type": "integer", "minimum": 1}`, []string{"amount"}, b.spend),
 			memory.Define("get_note", noteID+`, "style": {"type": "string", "enum": ["full", "brief", "plain"]}`, []string{"note_id"}, b.get).Reading(),
 			memory.Define("list_notes", ``, nil, b.list).Reading(),
 			memory.Define("list_labels", ``, nil, b.listLabels).Reading(),
 		}
+		tools[0].Unchecked = bug == "stores any colour"
 		tools[2].Unchecked = bug == "takes any text for true"
 		tools[2].Idempotent = true
 		tools[6].Idempotent = bug == "is not idempotent"
@@ -85,6 +88,8 @@ func (b *notebook) create(c *memory.Call) any {
 		n.Body = strings.ReplaceAll(n.Body, "$$", "$")
 	case "drops one colour":
 		n.Colour = strings.TrimPrefix(n.Colour, "blue")
+	case "does not save":
+		return n
 	case "prints undefined":
 		if c.Args["body"] == nil {
 			n.Body = "about: undefined"
@@ -187,6 +192,15 @@ func (b *notebook) award(c *memory.Call) any {
 	return "ok"
 }
 
+func (b *notebook) spend(c *memory.Call) any {
+	amount, err := strconv.Atoi(fmt.Sprint(c.Args["amount"]))
+	if err != nil || amount > b.points && b.bug != "overspends" {
+		return errors.New("there are too few points")
+	}
+	b.points -= amount
+	return "ok"
+}
+
 func (b *notebook) get(c *memory.Call) any {
 	n := b.find(c.Text("note_id"))
 	switch {
@@ -208,5 +222,5 @@ func (b *notebook) list(*memory.Call) any {
 }
 
 func (b *notebook) listLabels(*memory.Call) any {
-	return map[string]any{"labels": b.labels[max(0, len(b.labels)-50):], "points": b.points}
+	return map[string]any{"labels": b.labels[max(0, len(b.labels)-50):], "balance": b.points}
 }

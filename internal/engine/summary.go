@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/engine/check"
 	"github.com/agentkit/agentkit/internal/engine/generate"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -21,13 +22,34 @@ func (r *run) report() error {
 	}
 	r.noteFailureTexts()
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return r.turnedOff(f.Tool, f.Check) })
+	r.dropRepeatedWarnings()
 	if r.Shard.Count <= 1 {
 		r.Consolidate()
 	}
 	return r.denial()
 }
 
+// dropRepeatedWarnings takes out the warnings that only repeat what another finding on the
+// same tool says: that it does not check its arguments, or that it loses a write.
+func (r *run) dropRepeatedWarnings() {
+	all := slices.Clone(r.Findings)
+	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
+		failure := r.Failures[f.ID]
+		repeats := failure != nil && slices.ContainsFunc(all, func(other report.Finding) bool {
+			if other.Tool != f.Tool || other.ID == f.ID {
+				return false
+			}
+			return failure.Cause == check.ForbiddenCause && other.InvalidInput || failure.Cause == check.NoEffectCause && other.Check == report.LostWrite
+		})
+		if repeats {
+			delete(r.Failures, f.ID)
+		}
+		return repeats
+	})
+}
+
 func (r *run) fillRow(t *toolRun) {
+	r.noteUnshown(t)
 	row := &r.Tools[t.row]
 	row.Calls, row.Succeeded, row.NotChecked = t.cases, t.succeeded, t.notChecked
 	switch {
@@ -42,6 +64,20 @@ func (r *run) fillRow(t *toolRun) {
 	default:
 		row.Status = report.Passed
 		r.explainFailures(t)
+	}
+}
+
+// noteUnshown lists the texts that could not be followed into the state, unless a finding
+// already says that they are lost.
+func (r *run) noteUnshown(t *toolRun) {
+	var names []string
+	for _, path := range t.Unshown {
+		if r.Failures[report.ID(r.target.Name, t.Name, report.LostWrite, path.Field())] == nil {
+			names = append(names, path.Field())
+		}
+	}
+	if t.Observed && len(t.Stored) > 0 && len(names) > 0 {
+		t.skip(report.CorruptedValue, "no read and no file shows "+strings.Join(names, ", "))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/check"
@@ -35,6 +34,7 @@ type unit struct {
 	round, index int       // they put its candidates in order
 	deadline     time.Time // of the present turn, or zero
 
+	guessing   *toolRun // in discovery
 	variations *generate.Variations
 	used       bool // the last call succeeded
 	restarts   int
@@ -55,7 +55,7 @@ func (r *run) newUnit(on *runner.Runner, round, index int) *unit {
 	return &unit{run: r, r: on, round: round, index: index}
 }
 
-func (u *unit) outOfTime() bool { return !u.deadline.IsZero() && time.Now().After(u.deadline) }
+func (u *unit) outOfTime() bool { return passed(u.deadline) }
 
 // hooks lets the model make calls as a unit does. In discovery they count as the tool's cases.
 func (u *unit) hooks(discovery bool) model.Hooks {
@@ -63,7 +63,7 @@ func (u *unit) hooks(discovery bool) model.Hooks {
 		Allows: func(mt *model.Tool, in generate.Input) bool {
 			t := u.byName[mt.Name]
 			if discovery {
-				return u.hasRoom(t) && !t.shuns(in.Args) && !u.clock.past(endOfDiscovery)
+				return u.hasRoom(t) && !t.shuns(in.Args) && u.hasTimeToGuess(t)
 			}
 			return u.calls.hasRoom(t.Name) && !t.shuns(in.Args) && !u.outOfTime() && (mt.Observed || u.hasRoom(t))
 		},
@@ -81,6 +81,16 @@ func (u *unit) hooks(discovery bool) model.Hooks {
 	}
 }
 
+// hasTimeToGuess keeps one search for a working call from taking the time of the tools
+// that have had no call yet.
+func (u *unit) hasTimeToGuess(t *toolRun) bool {
+	if u.guessing != t {
+		waiting := slices.DeleteFunc(slices.Clone(u.tools), func(other *toolRun) bool { return other.cases > 0 })
+		u.guessing, u.deadline = t, u.clock.share(endOfDiscovery, 2*len(waiting)+2, 1)
+	}
+	return !u.clock.past(endOfDiscovery) && (t.Works || !u.outOfTime())
+}
+
 var answerChecks = slices.DeleteFunc(slices.Clone(check.All), func(c *check.Check) bool { return !c.OnAnswer() })
 
 // study completes what is known of a tool, and picks its checks.
@@ -96,13 +106,6 @@ func (u *unit) study(ctx context.Context, t *toolRun) {
 		if t.Works && !u.turnedOff(t.Name, entry.Check) {
 			t.skip(entry.Check, entry.Reason)
 		}
-	}
-	if t.Observed && len(t.Unshown) > 0 && len(t.Stored) > 0 {
-		var names []string
-		for _, path := range t.Unshown {
-			names = append(names, path.Field())
-		}
-		t.skip(report.CorruptedValue, "no read and no file shows "+strings.Join(names, ", "))
 	}
 }
 

@@ -24,7 +24,8 @@ func repeatedItems(s *Subject) iter.Seq[runner.Case] {
 			i := slices.Index(field.Path, "0")
 			// A list that replaces another, or is a field of one record, may hold what it likes.
 			listsRecords := i == 1 && len(field.Path) > 2
-			if !listsRecords || s.Effect != model.Creates || s.Node(field.Base, field.Path[:i]).Unique {
+			addsToOneList := s.Effect == model.Creates && s.Gave == nil // else each call makes a list of its own
+			if !listsRecords || !addsToOneList || s.Node(field.Base, field.Path[:i]).Unique {
 				continue
 			}
 			marker := s.Marker()

@@ -88,6 +88,8 @@ func (s *Subject) blamesValue(refusal Refusal, path jsonval.Path, value any) boo
 	switch {
 	case notNow().MatchString(refusal.Text):
 		return false
+	case siblings > 0 && s.Effect == model.Changes: // it lists the states that may come next
+		return false
 	case unsupported().MatchString(refusal.Text) || namesField:
 		return namesValue || namesField
 	}
@@ -111,5 +113,5 @@ func refusedUnlikeControl(c runner.Case, o runner.Observation) bool {
 	if len(c.Fields) == 0 || o.Control == nil {
 		return false
 	}
-	return o.Last().Refused() && len(o.Last().Faults) == 0 && o.Control.Succeeded()
+	return o.Last().RefusedOnPurpose() && o.Control.Succeeded()
 }

@@ -140,7 +140,7 @@ func lostValue(c runner.Case, o runner.Observation) []Violation {
 	}
 	for _, value := range missing {
 		view := o.Control.After.Showing(value)[0]
-		if view.Kind != state.Read && len(o.After.Showing(value)) > 0 {
+		if view.Kind != state.Read && (len(o.After.Showing(value)) > 0 || wroteBinaryFile(o)) {
 			continue
 		}
 		kept, _ := view.Find(value)
@@ -152,6 +152,14 @@ func lostValue(c runner.Case, o runner.Observation) []Violation {
 		return v
 	}
 	return nil
+}
+
+// wroteBinaryFile reports whether the steps made or changed a file in which a text cannot be seen.
+func wroteBinaryFile(o runner.Observation) bool {
+	return slices.ContainsFunc(o.After, func(v *state.View) bool {
+		before := o.Before.Counterpart(v)
+		return v.Kind == state.Binary && (before == nil || before.Text != v.Text)
+	})
 }
 
 func lostMessage(c runner.Case, value string) string {

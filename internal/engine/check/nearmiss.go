@@ -43,12 +43,14 @@ func acceptedNearMisses(s *Subject) iter.Seq[runner.Case] {
 				return
 			}
 		}
-		// A flag such as include_archived matters only once something is archived.
+		// A flag such as include_archived or force matters only once something is archived or in use.
 		for _, in := range misses {
-			if d := generate.Differences(in.Meant, in.Args); !mayWrite(s.Tool) && len(d) == 1 && d[0].Was == false {
-				if !yield(After(s.Compared(in.Args, in.Meant), s.changingCalls()...)) {
-					return
-				}
+			d := generate.Differences(in.Meant, in.Args)
+			if len(d) != 1 || d[0].Was != false {
+				continue
+			}
+			if !yield(After(s.Compared(in.Args, in.Meant), s.changingCalls()...)) || !s.onEachThing(in.Args, in.Meant, yield) {
+				return
 			}
 		}
 	}
@@ -146,7 +148,9 @@ func (s *Subject) changingCalls() (steps []runner.Step) {
 	for _, effect := range []model.Effect{model.Changes, model.Destroys} {
 		for _, name := range s.Related {
 			other := s.Model.Tool(name)
-			if in, safe := other.Input(other.Working, generate.Edge); safe && other.Effect == effect && !other.Capped {
+			in, safe := other.Input(other.Working, generate.Edge)
+			leavesThing := !mayWrite(s.Tool) || name != s.Name && effect == model.Changes
+			if safe && leavesThing && other.Effect == effect && !other.Capped && !other.NeedsAnother() {
 				steps = append(steps, runner.Step{Call: in.Call})
 			}
 		}
@@ -162,9 +166,10 @@ func unlikeControl(c runner.Case, o runner.Observation) []Violation {
 		return needsControl
 	}
 	ours, theirs := o.Last(), o.Control.Last()
-	refusedNone := c.Last().Arguments == nil && ours.Refused() && len(ours.Faults) == 0
+	refusedNone := c.Last().Arguments == nil && ours.RefusedOnPurpose()
 	warned := len(warns().FindAllString(ours.Text, 9)) > len(warns().FindAllString(theirs.Text, 9))
-	if !theirs.Succeeded() || !refusedNone && (!ours.Succeeded() || warned) || len(brokenRead(c, o)) > 0 {
+	overrules := theirs.RefusedOnPurpose() && o.Looked && len(o.Changes()) > 0 // as force: "false" does
+	if !theirs.Succeeded() && !overrules || !refusedNone && (!ours.Succeeded() || warned) || len(brokenRead(c, o)) > 0 {
 		return nil
 	}
 	meant, sent := c.Control[0].Args(), generate.ArgsOf(c.Last().Call)
@@ -172,7 +177,7 @@ func unlikeControl(c runner.Case, o runner.Observation) []Violation {
 	if len(differences) == 0 {
 		return nil
 	}
-	writesNothing := len(o.Control.Changes()) == 0
+	writesNothing := len(o.Control.Changes()) == 0 && !overrules
 	changes, repeats := controlDifferences(o, writesNothing), 0
 	if len(changes) == 0 && writesNothing {
 		// An order may be random, and two runs agree by chance.

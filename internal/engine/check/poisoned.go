@@ -39,7 +39,7 @@ func brokenRead(c runner.Case, o runner.Observation) []Violation {
 			continue
 		}
 		before := o.Before.Counterpart(read)
-		if before == nil || before.Failed || mayBeIntended(c, o, read) {
+		if before == nil || before.Failed || mayBeIntended(c, o, read) || asksForRemovedThing(o, read) {
 			continue
 		}
 		cause, what := "valid input", "it accepts a call"
@@ -70,4 +70,16 @@ func mayBeIntended(c runner.Case, o runner.Observation, read *state.View) bool {
 	}
 	isOrdinary := !c.Invalid && !c.Last().Parallel
 	return isOrdinary || sameThing || outcome.SaysMissing(read.Text) || circumstance().MatchString(read.Text)
+}
+
+// asksForRemovedThing reports whether another read shows that the call has taken away the
+// thing that a read names.
+func asksForRemovedThing(o runner.Observation, read *state.View) bool {
+	return slices.ContainsFunc(o.Changes(), func(c state.Change) bool {
+		if c.Was == nil || c.View().Kind != state.Read || !strings.Contains(read.Asked, string(jsonval.Encode(c.Was.Data))) {
+			return false
+		}
+		now := o.After.Counterpart(c.Was.View)
+		return now != nil && !now.Failed && jsonval.Type(c.Was.Data) == "string"
+	})
 }

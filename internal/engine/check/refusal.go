@@ -31,7 +31,7 @@ func changedByRefusal(c runner.Case, o runner.Observation) []Violation {
 		return nil
 	}
 	// A crash on invalid input is reported as that, with the same remedy.
-	if c.Invalid && len(last.Faults) > 0 {
+	if c.Invalid && !last.RefusedOnPurpose() {
 		return nil
 	}
 	changes := o.Changes()

@@ -36,7 +36,7 @@ func (s *Subject) Note(in generate.Input, o outcome.Outcome) {
 	case in.Tier > generate.Edge || len(s.Accepted)+len(s.Refused) >= maxSeen:
 	case o.Succeeded():
 		s.Accepted = append(s.Accepted, in)
-	case o.Refused() && len(o.Faults) == 0 && o.Doubt == "":
+	case o.RefusedOnPurpose() && o.Doubt == "":
 		s.Refused = append(s.Refused, Refusal{in, o.Summary()})
 	}
 }

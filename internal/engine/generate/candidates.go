@@ -115,8 +115,9 @@ func (g *Generator) offers(sl slot, n *schema.Node) []any {
 	// What a tool creates should be new, but what it refers to must exist.
 	refers := Identifies(name) && (len(nameWords) > 1 || name == "id")
 	if g.Intent == Creates && !refers {
-		if words.OneOf(nameWords, "from to source target parent") { // the ends of a link
-			good = append(good, rest[:min(len(rest), 3)]...)
+		isEndOfLink := words.OneOf(nameWords, "from to source target parent") && slices.Contains(anys(plainWords), invented[0])
+		if isEndOfLink {
+			told = slices.Concat(told, good, laterFirst(nameWords, g.pool.names()))
 		}
 		return slices.Concat(g.hints[sl.path.Field()], own, told, invented[:1], good, invented, rest)
 	}

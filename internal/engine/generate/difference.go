@@ -112,8 +112,29 @@ func (d Difference) String() string {
 // Departures lists how args depart from the working call, apart from the fresh names
 // and the markers that a case gets only to be told from others.
 func (g *Generator) Departures(args any) []Difference {
+	return withoutMarks(Differences(g.Working, args))
+}
+
+// byItem names the items that stand out in a short list, in place of the whole list.
+func byItem(all []Difference) (finer []Difference) {
+	for _, d := range all {
+		was, _ := d.Was.([]any)
+		is, _ := d.Is.([]any)
+		var inItems []Difference
+		if len(was) == 1 && len(is) <= 3 {
+			inItems = withoutMarks(differences(d.Path, slices.Repeat(was, len(is)), is))
+		}
+		if len(inItems) == 0 {
+			inItems = []Difference{d}
+		}
+		finer = append(finer, inItems...)
+	}
+	return finer
+}
+
+func withoutMarks(all []Difference) []Difference {
 	withoutDigits := func(text string) string { return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "") }
-	return slices.DeleteFunc(Differences(g.Working, args), func(d Difference) bool {
+	return slices.DeleteFunc(all, func(d Difference) bool {
 		was, _ := d.Was.(string)
 		is, isText := d.Is.(string)
 		isFresh := withoutDigits(was) != "" && withoutDigits(is) == withoutDigits(was)
@@ -125,7 +146,7 @@ func (g *Generator) Departures(args any) []Difference {
 // does. isBound reports whether a value comes from an earlier result.
 func (g *Generator) When(args any, isBound func(value any) bool) string {
 	var parts []string
-	valid, departures := g.Valid(args), g.Departures(args)
+	valid, departures := g.Valid(args), byItem(g.Departures(args))
 	for _, d := range departures {
 		// Shrinking drops whatever it can, so a missing field is news only if it is
 		// all that differs, or breaks the schema.

@@ -52,6 +52,17 @@ func intentOf(t tool.Tool) Intent {
 	return Changes
 }
 
+// changeVerbs say that a tool changes what it is given, and does not just send or show it.
+const changeVerbs = "add adjust append archive assign attach cancel change charge clear close comment complete correct decrease delete " +
+	"deposit edit end increase insert link lock mark modify move pay put record refund remove rename reopen replace reset restore save " +
+	"set store tag take transfer unlock update withdraw"
+
+// SaysItChanges reports whether the tool's name or the first word of its description is a verb of change.
+func (g *Generator) SaysItChanges() bool {
+	opening, _, _ := strings.Cut(g.Description, " ")
+	return g.Intent != Reads && words.OneOf(words.Stems(g.Name+" "+opening), changeVerbs)
+}
+
 // Surroundings are what all the generators of one target share.
 type Surroundings struct {
 	Pool *Pool

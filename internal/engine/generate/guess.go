@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/safety"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 	"github.com/agentkit/agentkit/internal/text/words"
 )
 
@@ -24,6 +26,7 @@ type Guesser struct {
 	attempts int
 	built    bool // the last guess came from the schema
 	borrowed bool // other tools' calls have been queued
+	renamed  bool // a guess with another name has been queued
 
 	picks  map[string]int
 	named  map[string]bool // optional fields that a refusal spoke of
@@ -88,6 +91,8 @@ func (g *Guesser) Next() (in Input, ok bool) {
 	return Input{}, false
 }
 
+var alreadyExists = lazy.Regexp(`(?i)\balready (?:exists|taken|in use)|\bduplicate\b`)
+
 // Refused learns from the answer to the last guess.
 func (g *Guesser) Refused(in Input, refusal string) {
 	ext := askedExtension(refusal, string(in.Arguments))
@@ -95,6 +100,12 @@ func (g *Guesser) Refused(in Input, refusal string) {
 	case ext != "" && g.pool.extension == "" && g.guard.TakesPaths():
 		g.pool.extension = ext
 		g.forget()
+	case alreadyExists().MatchString(refusal) && bytes.Contains(in.Arguments, []byte(safety.Word)) && !g.renamed:
+		// Another tool has made a thing of that name.
+		g.renamed = true
+		g.queue = append(g.queue, jsonval.MapStrings(in.Args, func(text string) any {
+			return strings.Replace(text, safety.Word, safety.Word+"s", 1)
+		}))
 	case g.built && !g.learnSchema(refusal):
 		g.steer(in.Args, refusal)
 	}

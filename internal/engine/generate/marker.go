@@ -173,7 +173,7 @@ func (g *Generator) Impossible(args any) (changed any, ok bool) {
 // Likeliest returns the values of an enum at path, or else the few that are likeliest to
 // suit. For an id, those are different things that exist.
 func (g *Generator) Likeliest(args any, path jsonval.Path) []any {
-	const few = 3
+	const few = 4
 	values := g.candidatesAt(args, path)
 	if len(g.Node(args, path).Enum) > 0 {
 		return values

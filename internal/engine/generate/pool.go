@@ -319,6 +319,16 @@ func (p *Pool) suiting(w wish) (good, rest []any) {
 	return good, rest
 }
 
+// names returns a few values that name a thing.
+func (p *Pool) names() (all []any) {
+	for _, e := range p.entries {
+		if !e.isLoose && words.OneOf(words.Last(e.key), "id name") && e.origin.Tool != "" && len(all) < 3 && !slices.Contains(all, e.value) {
+			all = append(all, e.value)
+		}
+	}
+	return all
+}
+
 // Origins lists the results that may have given the value of an argument, the
 // likeliest first.
 func (p *Pool) Origins(t tool.Tool, name string, value any) (origins []Origin) {

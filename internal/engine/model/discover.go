@@ -15,6 +15,7 @@ import (
 
 const (
 	maxTurns      = 5 // searches for one tool's working call
+	maxBranches   = 8
 	branchGuesses = 8 // in a search after a call that is no part of the world
 )
 
@@ -100,14 +101,17 @@ func (s *survey) deservesTurn(t *Tool) bool {
 }
 
 // reachAfterOthers tries the tools that have not worked after each call that uses
-// something up, as restore needs archive.
+// something up, as restore needs archive. It also tries them right after a few calls that
+// change a value, since a later call may have changed it back.
 func (s *survey) reachAfterOthers(ctx context.Context) {
 	waiting := func(t *Tool) bool { return !t.Works && !s.blocked[t] }
 	world := s.World
 	var done []*Tool
 	for slices.ContainsFunc(s.Tools, waiting) && s.r.Err() == nil {
 		i := slices.IndexFunc(s.Tools, func(t *Tool) bool {
-			return t.Works && (t.onBranch || !inWorld(world, t) && t.UsesUp) && !t.ReadOnly && !slices.Contains(done, t)
+			leadsElsewhere := t.onBranch || !inWorld(world, t) && t.UsesUp
+			mayBeUndone := t.Effect == Changes && !t.UsesUp && len(done) < maxBranches
+			return t.Works && (leadsElsewhere || mayBeUndone) && !t.ReadOnly && !slices.Contains(done, t)
 		})
 		if i < 0 {
 			break
@@ -214,7 +218,8 @@ func (s *survey) keepBestGuess(t *Tool, in generate.Input, o outcome.Outcome) {
 	isNew := !s.refusals[form] && o.Status == tool.Error && t.Valid(in.Args)
 	s.refusals[form] = true
 	blameless := !generate.Blames(in.Args, o.Text) && !outcome.SaysMissing(o.Text)
-	if t.Working == nil || isNew && (blameless || !t.blameless) && !t.IsExample(t.Working) {
+	gotFurther := blameless || !t.blameless && !outcome.SaysMissing(t.Refusal)
+	if t.Working == nil || isNew && gotFurther && !t.IsExample(t.Working) {
 		t.Working, t.Refusal, t.blameless = in.Args, o.Summary(), blameless
 	}
 }
@@ -243,7 +248,7 @@ func (s *survey) try(ctx context.Context, t *Tool, args any) (generate.Input, ou
 		return in, outcome.Outcome{}
 	}
 	o := s.call(ctx, t, in)
-	if o.Refused() && len(o.Faults) == 0 {
+	if o.RefusedOnPurpose() {
 		o = s.call(ctx, t, in)
 	}
 	return in, o

@@ -59,6 +59,7 @@ func (s *survey) repeat(ctx context.Context, t *Tool, first outcome.Outcome) {
 		}
 		if t.Effect == Creates || t.Effect == Unseen {
 			s.addRecord(ctx, t, s.distinct(t, t.Full()), false)
+			s.addFlaggedRecord(ctx, t)
 		}
 	case t.Effect == Creates || t.Effect == Unseen && t.Intent == generate.Creates:
 		s.findKeys(ctx, t, false)
@@ -110,10 +111,41 @@ func (s *survey) findKeys(ctx context.Context, t *Tool, refused bool) bool {
 		if s.addRecord(ctx, t, args, t.Effect == Creates) {
 			t.Keys = keys
 			s.addRecord(ctx, t, s.distinct(t, s.withUnusedKeys(t, t.Full(), keys)), false)
+			s.addFlaggedRecord(ctx, t)
 			return true
 		}
 	}
+	if refused && t.Effect == Creates {
+		s.addFlaggedRecord(ctx, t)
+	}
 	return false
+}
+
+// addFlaggedRecord makes a record with its flags turned over, such as a private or a locked
+// one. Other tools may treat it in another way.
+func (s *survey) addFlaggedRecord(ctx context.Context, t *Tool) {
+	full := t.Full()
+	flagged := full
+	for _, path := range generate.Scalars(full) {
+		v, _ := jsonval.Get(full, path)
+		if flag, isFlag := v.(bool); isFlag {
+			flagged = jsonval.With(flagged, path, !flag)
+		}
+	}
+	if jsonval.Equal(flagged, full) || t.TakesPaths() {
+		return
+	}
+	flagged = s.distinct(t, s.withUnusedKeys(t, flagged, t.Keys))
+	if s.addRecord(ctx, t, flagged, false) {
+		return
+	}
+	// What has to be new may be a date or a number.
+	for _, path := range generate.Scalars(t.Working) {
+		if !generate.Identifies(path.Name()) {
+			flagged, _ = t.Other(flagged, path)
+		}
+	}
+	s.addRecord(ctx, t, flagged, false)
 }
 
 // withUnusedKeys gives the keys values that no call of the world has. A tool that accepts
@@ -172,7 +204,7 @@ func (s *survey) classify(ctx context.Context) {
 			continue
 		}
 		showsWrites := slices.ContainsFunc(s.Tools, func(other *Tool) bool { return slices.Contains(other.shownBy, t.Name) })
-		if t.Intent == generate.Reads || t.observes && showsWrites {
+		if t.Intent == generate.Reads || t.observes && showsWrites && !t.SaysItChanges() {
 			t.Effect, s.r.Target.Readers[t.Name] = Reads, true
 		}
 		// Even an answer of one word may show a write.

@@ -94,6 +94,9 @@ type Tool struct {
 // Writes reports whether the tool was seen to change the state.
 func (t *Tool) Writes() bool { return t.Effect >= Changes }
 
+// NeedsAnother reports whether the tool works only after a call that uses something up.
+func (t *Tool) NeedsAnother() bool { return t.onBranch }
+
 // Step returns a call to the tool that passes its new ids on to later calls.
 func (t *Tool) Step(in generate.Input) runner.Step { return runner.Step{Call: in.Call, Gave: t.Gave} }
 
@@ -128,10 +131,10 @@ func effectOf(changes []state.Change) Effect {
 	var added, removed, replaced int
 	for _, c := range changes {
 		switch {
+		case c.Is == nil && c.Was.Path == nil && !c.Was.View.Failed, c.Is != nil && c.Is.View.Failed: // a file or an answer is gone
+			return Destroys
 		case c.Was == nil:
 			added++
-		case c.Is == nil && c.Was.Path == nil, c.Is != nil && c.Is.View.Failed: // a file or an answer is gone
-			return Destroys
 		case c.Is == nil:
 			removed++
 		case jsonval.Type(c.Is.Data) != "number" && !c.Was.View.Failed: // a count moves with any change

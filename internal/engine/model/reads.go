@@ -158,6 +158,7 @@ func (s *study) watchLikelyReads(ctx context.Context) {
 			s.watch(record.View.Name)
 		}
 	}
+	s.inFiles = slices.ContainsFunc(seen.Files().Records(), func(r state.Record) bool { return !safety.IsSample(r.View.Name) && s.mayBeAbout(r, full) })
 	for _, r := range s.reads {
 		asked := generate.ArgsOf(r.call)
 		for _, path := range r.reader.Texts(asked) {

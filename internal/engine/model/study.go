@@ -40,10 +40,11 @@ type StoredField struct {
 type study struct {
 	*Tool
 	Hooks
-	m      *Model
-	r      *runner.Runner
-	used   bool
-	serial int
+	m       *Model
+	r       *runner.Runner
+	used    bool
+	inFiles bool // a file has a record that the tool may be about
+	serial  int
 }
 
 // Study returns a copy of t that knows its setup, its shortest working call and its storage.
@@ -62,7 +63,7 @@ func Study(ctx context.Context, r *runner.Runner, m *Model, t *Tool, hooks Hooks
 	if s.Observed {
 		s.followFields(ctx)
 		s.watchLikelyReads(ctx)
-		s.Observed = len(s.reads) > 0 || s.Writes()
+		s.Observed = len(s.reads) > 0 || s.inFiles || s.Writes()
 	}
 	return s.Tool
 }
@@ -149,7 +150,8 @@ func (s *study) dropOptional(ctx context.Context) {
 		}
 		shorter := jsonval.Without(s.Working, jsonval.Path{name})
 		isKey := slices.ContainsFunc(s.Keys, func(key jsonval.Path) bool { return key[0] == name })
-		if o := s.observe(ctx, s.fresh(shorter), s.reads); o.Succeeded() && len(o.Last().Faults) == 0 && !isKey {
+		o := s.observe(ctx, s.fresh(shorter), s.reads)
+		if _, crashed := o.Last().Crash(); o.Succeeded() && !crashed && !isKey {
 			s.Working = shorter
 		}
 	}

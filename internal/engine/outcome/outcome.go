@@ -5,6 +5,7 @@ package outcome
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/engine/state"
@@ -55,6 +56,11 @@ func (o Outcome) Succeeded() bool { return o.Status == tool.OK }
 
 // Refused reports whether the tool failed the call, and its surroundings were not to blame.
 func (o Outcome) Refused() bool { return o.Status == tool.Error && o.Missing == "" }
+
+// RefusedOnPurpose reports whether the tool refused the call, and no crash was the reason.
+func (o Outcome) RefusedOnPurpose() bool {
+	return o.Refused() && !slices.ContainsFunc(o.Faults, func(v Verdict) bool { return v.Check != report.StdoutNoise })
+}
 
 // Lost reports whether the instance is of no more use.
 func (o Outcome) Lost() bool { return o.Status != "" && o.Status != tool.OK && o.Status != tool.Error }

@@ -101,7 +101,7 @@ func (r *Runner) read(ctx context.Context, read tool.Call) (o outcome.Outcome) {
 	for range 2 {
 		batch := r.in.begin(ctx, Step{Call: read})
 		o = Observation{Results: r.finish(ctx, batch)}.Last()
-		if !o.Refused() || len(o.Faults) > 0 || outcome.SaysMissing(o.Text) {
+		if !o.RefusedOnPurpose() || outcome.SaysMissing(o.Text) {
 			break
 		}
 	}
