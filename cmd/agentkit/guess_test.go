@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -39,10 +38,7 @@ def read_book(path: str):
 def send_fax(text: str): return "Error: no line"
 `})
 	r := w.results(passes, "fuzz", "--allow-writes", "tools.py")
-	for _, f := range r.Findings {
-		t.Errorf("%s: %s", f.Tool, f.Message)
-	}
-	if advice := strings.Join(r.Advice, "\n"); !strings.Contains(advice, `every success of send_fax reads like a failure, as in "Error: no line"`) {
-		t.Errorf("the advice is %q", advice)
+	if len(r.Findings) != 1 || r.Findings[0].Tool != "send_fax" || r.Findings[0].Message != "no call succeeded: Error: no line" {
+		t.Errorf("want only that send_fax never works, got %+v", r.Findings)
 	}
 }

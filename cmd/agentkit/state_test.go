@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -22,8 +23,8 @@ func TestStateOutsideTheScratchFolder(t *testing.T) {
 	config := "targets:\n  bank:\n    command: [node, " + fixture(t, "node/stateful.mjs") + "]\n    env: {STORE: db.json}\n    allow_writes: true\n"
 	only := words("--tool transfer --tool get_balances")
 	w.write("agentkit.yaml", config)
-	if r := w.results(passes, "test", only...); !strings.Contains(strings.Join(r.Advice, ""), "left out") {
-		t.Errorf("without a reset, the advice is %q", r.Advice)
+	if r := w.results(passes, "test", only...); !strings.Contains(fmt.Sprint(r.Tools), "give it a reset command") {
+		t.Errorf("without a reset, the tools are %+v", r.Tools)
 	}
 	config += "    reset: rm -f db.json\n"
 	w.write("agentkit.yaml", config)

@@ -99,7 +99,6 @@ func (u *unit) study(ctx context.Context, t *toolRun) {
 		return
 	}
 	t.Tool = model.Study(ctx, u.r, u.model, t.Tool, u.hooks(false))
-	debugTool(u, t) //DBG
 	checks, notChecked := check.For(u.model, t.Tool)
 	t.checks, u.used, u.baseSize = checks, !t.Observed, 0
 	for _, entry := range notChecked {

@@ -30,7 +30,7 @@ const missingValueFix = "Handle the missing value before it goes into a text."
 var garbages = []garbage{
 	{"[object Object]", nil, "garbage", "Serialise objects as JSON, and refuse those where text is expected."},
 	{"\uFFFD", nil, "wide", "Decode the bytes as one stream, and cut text between characters."},
-	{"undefined", lazy.Regexp(`(?:is|are|be|or|an) undefined|undefined [a-z]{4}|\wundefined`), "garbage", missingValueFix},
+	{"undefined", lazy.Regexp(`(?:is|are|be|or|an|of) undefined|undefined [a-z]{4}|\wundefined`), "garbage", missingValueFix},
 	{"NaN", lazy.Regexp(`(?:is|are|be|or|with|of) NaN|NaN [a-z]{4}|[A-Za-z0-9+/]NaN|NaN[A-Za-z0-9+/]`), "garbage", "Check that a value is a number before calculating with it."},
 	{"None", lazy.Regexp(`(?m)(?:^\W*|[:=|.(\[,]\W*|\b(?i:is|are|was|be|or|to|as|default) )None\b|None[A-Za-z]|[A-Za-z]None`), "garbage", missingValueFix},
 }

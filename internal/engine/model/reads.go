@@ -152,7 +152,8 @@ func (s *study) watchLikelyReads(ctx context.Context) {
 	reads := aim(s.allReads())
 	s.r.ProvideSamples(runner.Case{Reads: reads})
 	seen, _ := s.r.Look(ctx, reads)
-	full, shown := s.Full(), len(s.reads)
+	in, _ := s.Input(s.Full(), generate.Edge)
+	full, shown := generate.ArgsOf(s.r.Bound(in.Call)), len(s.reads)
 	for _, record := range seen.Reads().Records() {
 		if len(s.reads) < max(shown, maxLikely) && s.mayBeAbout(record, full) {
 			s.watch(record.View.Name)

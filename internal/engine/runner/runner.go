@@ -80,6 +80,14 @@ func (r *Runner) History() []Step { return slices.Clip(r.calls[max(0, len(r.call
 // AllHistory returns the calls on the latest process, also those that a rewind has undone.
 func (r *Runner) AllHistory() []Step { return slices.Clip(r.calls) }
 
+// Bound returns a call as the live instance would get it, with its own ids.
+func (r *Runner) Bound(call tool.Call) tool.Call {
+	if r.in == nil {
+		return call
+	}
+	return r.in.bound.apply(call)
+}
+
 // Session returns the live instance, which it starts if need be, or nil after an error.
 func (r *Runner) Session(ctx context.Context) tool.Session {
 	if r.in == nil {
