@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/agentkit/agentkit/report"
 )
 
 func needSDKs(t *testing.T) {
@@ -37,7 +39,7 @@ var faultMark = regexp.MustCompile(`(?:#|//) fault: (\S+ \S+)(?: (\S+))?$`)
 //
 // in a comment. Each must be found once, with a class at that very line, and must
 // replay. With FIXED=1 in its environment the source is its own correct twin.
-func checkPlanted(t *testing.T, source string, args ...string) {
+func checkPlanted(t *testing.T, source string, args ...string) report.Results {
 	t.Helper()
 	text, err := os.ReadFile(source)
 	must(t, err)
@@ -69,6 +71,7 @@ func checkPlanted(t *testing.T, source string, args ...string) {
 	if r := w.results(passes, "fuzz", slices.Concat(words("--allow-writes"), twin)...); r.Score != 100 {
 		t.Errorf("the twin scores %d, want 100", r.Score)
 	}
+	return r
 }
 
 // asFlag turns the target that fuzz takes as its last argument into replay's --target.

@@ -25,8 +25,8 @@ var valuesKept = &Check{
 	Cases: onExistingThing, Property: lostValue,
 }
 
-// The causes of a lost value. With a field that the schema lacks and with parallel calls,
-// a value that is still in a file is lost too if the reads do not show it.
+// The causes of a lost value. With any but the first, a value that is still in a file is
+// lost too if the reads do not show it.
 const (
 	dropped    = "dropped"
 	extraField = "extra field"
@@ -120,8 +120,8 @@ func lostValue(c runner.Case, o runner.Observation) []Violation {
 	if !o.Looked || !o.Succeeded() || len(c.Values) == 0 || c.Cause == "" || c.Control == nil {
 		return nil
 	}
-	shown := o.After
-	if c.Cause == extraField || c.Cause == parallel {
+	shown := o.After.WithoutLogs(c.Last().Tool, c.Values[0])
+	if c.Cause != dropped {
 		shown = o.After.Reads()
 	}
 	missing := slices.DeleteFunc(slices.Clone(c.Values), func(value string) bool { return len(shown.Showing(value)) > 0 })

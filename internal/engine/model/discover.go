@@ -159,7 +159,9 @@ func (s *survey) visit(ctx context.Context, t *Tool, limit int) {
 	if t.ReadOnly {
 		t.Effect = Reads
 		s.remember(t.firstStep)
-		s.addObserver(ctx, t)
+		if !s.consumes(ctx, t, o) {
+			s.addObserver(ctx, t)
+		}
 		return
 	}
 	s.learnEffect(ctx, t, o, changes)

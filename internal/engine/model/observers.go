@@ -86,6 +86,28 @@ func (s *survey) findObservers(ctx context.Context) {
 	}
 }
 
+// consumes reports whether a read has taken away what it returned, as one that empties a
+// queue does. As an observer, its work would be blamed on other tools.
+func (s *survey) consumes(ctx context.Context, t *Tool, first outcome.Outcome) bool {
+	if t.Capped || !s.hasWriters() {
+		return false
+	}
+	in, _ := t.Input(t.Working, generate.Edge)
+	second := s.r.Call(ctx, runner.Step{Call: in.Call})
+	third := s.r.Call(ctx, runner.Step{Call: in.Call})
+	if !second.Succeeded() || !third.Succeeded() {
+		return false
+	}
+	noise := state.Learn(state.State{second.View()}, state.State{third.View()})
+	changes := state.Differences(state.State{first.View()}, state.State{second.View()}, noise)
+	if effectOf(changes) != Destroys {
+		return false
+	}
+	s.Restless = true
+	s.seen = s.r.LookAgain(ctx, s.Observers)
+	return true
+}
+
 // addObserver makes a tool's working call one of the observers, and learns what varies
 // in its answer.
 func (s *survey) addObserver(ctx context.Context, t *Tool) {

@@ -189,6 +189,7 @@ func (s *study) followText(ctx context.Context, base any, path jsonval.Path) {
 	if len(after.Showing(marker).Reads()) == 0 {
 		after, _ = s.r.Look(ctx, aim(s.allReads(), args))
 	}
+	after = after.WithoutLogs(s.Name, marker)
 	showing := after.Showing(marker).Where(func(v *state.View) bool { return !s.onlyEchoes(ctx, v, marker) })
 	if len(showing) == 0 {
 		if s.Effect != Destroys && !generate.Identifies(path.Name()) {

@@ -88,3 +88,18 @@ func unescape(text string) string {
 		return string(rune(code))
 	})
 }
+
+// WithoutLogs leaves out the files that have a marker only because they record each call to a tool.
+func (s State) WithoutLogs(tool, marker string) State {
+	return s.Where(func(v *View) bool {
+		if v.Kind != File || strings.HasSuffix(v.Name, ".json") {
+			return true
+		}
+		for line := range strings.Lines(v.Text) {
+			if strings.Contains(line, marker) && !strings.Contains(line, tool) {
+				return true
+			}
+		}
+		return !strings.Contains(v.Text, marker)
+	})
+}
