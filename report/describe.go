@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -151,6 +153,9 @@ func (r *Results) Summary() string {
 		if count.n > 0 {
 			parts = append(parts, inert.Count(count.n, count.noun))
 		}
+	}
+	if revisions := slices.Compact(slices.Sorted(maps.Values(r.Protocols))); len(revisions) > 0 {
+		parts = append(parts, "MCP "+strings.Join(revisions, ", "))
 	}
 	if r.Regressions > 0 {
 		parts = append(parts, inert.Count(r.Regressions, "regression")+" replayed")

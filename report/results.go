@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,15 +19,19 @@ const Version = 1
 
 // Results is all that any output shows.
 type Results struct {
-	Version  int       `json:"version"`
-	Score    int       `json:"score"`
-	Passed   bool      `json:"passed"`
+	Version int  `json:"version"`
+	Score   int  `json:"score"`
+	Passed  bool `json:"passed"`
+	// Complete is false if the run was interrupted, and otherwise nil.
+	Complete *bool     `json:"complete,omitempty"`
 	Tools    []Tool    `json:"tools"`
 	Findings []Finding `json:"findings"`
 
 	Rules []Rule   `json:"rules,omitempty"`
 	Runs  int      `json:"runs,omitempty"`  // recorded runs that were checked
 	Notes []string `json:"notes,omitempty"` // what was done besides checking, such as snapshots written
+
+	Protocols map[string]string `json:"protocols,omitempty"` // the MCP revision that was spoken, by target
 
 	Baseline  []Known `json:"baseline,omitempty"`   // the findings that do not fail the gate
 	Fixed     []Known `json:"fixed,omitempty"`      // those of the baseline or the base that are gone
@@ -209,10 +214,18 @@ func (r *Results) Add(part *Results) {
 	r.Rules = append(r.Rules, part.Rules...)
 	r.Notes = append(r.Notes, part.Notes...)
 	r.Timelines = append(r.Timelines, part.Timelines...)
+	r.Complete = cmp.Or(r.Complete, part.Complete)
+	if r.Protocols == nil {
+		r.Protocols = map[string]string{}
+	}
+	maps.Copy(r.Protocols, part.Protocols)
 	r.Calls += part.Calls
 	r.Runs += part.Runs
 	r.Regressions += part.Regressions
 }
+
+// Interrupted reports whether a signal ended the run early.
+func (r *Results) Interrupted() bool { return r.Complete != nil && !*r.Complete }
 
 // Worked counts the tools to which a call has succeeded.
 func (r *Results) Worked() int {

@@ -30,6 +30,8 @@ func (s *settings) addCallFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.DurationVar(&s.Timeout, "timeout", 0, "how long a call may take before it is a hang (default 5s)")
 	f.DurationVar(&s.StartTimeout, "start-timeout", 0, "how long a target may take to start (default 20s)")
+	f.IntVar(&s.MaxInFlight, "max-in-flight", 0, "cap the calls that one process has in flight at once")
+	f.StringVar(&s.Protocol, "protocol", "", "speak this MCP `revision`, such as 2025-06-18 (default: the newest that the server has)")
 	f.Func("rate", "cap the `calls` per second, or per unit as in 100/m", func(text string) (err error) {
 		s.Rate, err = config.ParseRate(text)
 		return err
@@ -99,7 +101,7 @@ func (s *settings) openFiles(files []string) (*project.Project, error) {
 func (s *settings) check(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
 	for name, value := range map[string]int64{
-		"cases": int64(s.Cases), "jobs": int64(s.Jobs), "max-calls": int64(s.MaxCalls),
+		"cases": int64(s.Cases), "jobs": int64(s.Jobs), "max-calls": int64(s.MaxCalls), "max-in-flight": int64(s.MaxInFlight),
 		"timeout": int64(s.Timeout), "start-timeout": int64(s.StartTimeout), "max-time": int64(s.MaxTime),
 	} {
 		if given(name) && value <= 0 {

@@ -110,6 +110,9 @@ func (r *run) begin(ctx context.Context, first *runner.Runner) error {
 	if session == nil {
 		return first.Close()
 	}
+	if s, ok := session.(interface{ Revision() string }); ok {
+		r.Protocols = map[string]string{r.target.Name: s.Revision()}
+	}
 	r.pool.ListFiles(session.Scratch())
 	r.choose(session.Tools())
 	return nil

@@ -27,6 +27,8 @@ type Flags struct {
 	Seed                  *int64
 	MinScore              *int
 	Cases, Jobs, MaxCalls int
+	MaxInFlight           int
+	Protocol              string
 	Rate                  float64
 	Timeout, StartTimeout time.Duration
 	MaxTime               time.Duration

@@ -52,6 +52,7 @@ func (p *Project) connect(t *config.Target, r *config.Resolved) (_ tool.Target, 
 		Source: r.Source, Name: r.Object, Setup: r.Setup, Home: p.config.Dir, CallDir: callDir(t, r), AllowHosts: t.AllowHosts, Debug: p.flags.Debug,
 	}}
 	service := web.Service{URL: r.URL, Headers: r.Headers, Spec: spec, StartTimeout: limit}
+	revision := cmp.Or(p.flags.Protocol, t.Protocol)
 	ownPort := strings.Contains(r.URL+r.Source, web.PortPlaceholder)
 	ownFiles := (t.Dir == "" || spec.UsesScratch()) && len(t.AllowHosts) == 0
 	switch {
@@ -62,9 +63,9 @@ func (p *Project) connect(t *config.Target, r *config.Resolved) (_ tool.Target, 
 	case t.OpenAPI != "":
 		return &openapi.Target{Service: service, Document: r.Source}, ownPort && spec.UsesScratch()
 	case t.URL != "":
-		return &mcp.HTTP{Service: service}, ownPort && spec.UsesScratch()
+		return &mcp.HTTP{Service: service, Revision: revision}, ownPort && spec.UsesScratch()
 	}
-	return &mcp.Stdio{Spec: spec, StartTimeout: limit}, spec.UsesScratch()
+	return &mcp.Stdio{Spec: spec, StartTimeout: limit, Revision: revision}, spec.UsesScratch()
 }
 
 // callDir is where the tools resolve relative paths.
@@ -86,11 +87,12 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	out := &target{
 		secrets: redact.New(resolved.Secrets),
 		runs: &runner.Target{
-			Name:  t.Name,
-			Tools: tools,
-			Rate:  cmp.Or(p.flags.Rate, t.Rate),
-			Vars:  resolved.Vars,
-			Judge: outcome.Judge{ErrorPattern: t.ErrorPattern},
+			Name:        t.Name,
+			Tools:       tools,
+			Rate:        cmp.Or(p.flags.Rate, t.Rate),
+			MaxInFlight: cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
+			Vars:        resolved.Vars,
+			Judge:       outcome.Judge{ErrorPattern: t.ErrorPattern},
 			Timeout: func(name string) time.Duration {
 				return cmp.Or(t.Rule(name).Timeout, p.flags.Timeout, t.Timeout, p.config.Fuzz.Timeout)
 			},

@@ -27,6 +27,8 @@ type Target struct {
 	Timeout func(tool string) time.Duration
 	// Rate, if above zero, caps the calls per second over all instances.
 	Rate float64
+	// MaxInFlight, if above zero, caps the calls that one instance has in flight.
+	MaxInFlight int
 	// Reset, if not nil, runs before each start, for state that a restart leaves.
 	Reset func(context.Context) error
 	// Screen, if not nil, can refuse a call in the target's place.

@@ -127,10 +127,13 @@ type Target struct {
 	AllowWrites  []string                    `yaml:"allow_writes" form:"permission" doc:"Lets agentkit call tools that may write: true for all, or globs of tool names."`
 	ReadOnly     []string                    `yaml:"read_only" form:"globs" doc:"Globs of tools that are safe to call, though they do not declare it."`
 	Reset        []string                    `yaml:"reset" form:"command" doc:"Runs before each start, to reset state that lives outside ${scratch}."`
+	Writable     []string                    `yaml:"writable" doc:"Files and folders outside ${scratch} that the target may really change."`
 	Examples     map[string][]map[string]any `yaml:"examples" doc:"Arguments that make a call succeed, by tool name."`
 	ErrorPattern *regexp.Regexp              `yaml:"error_pattern" doc:"A regular expression for returned text that means failure."`
 	MaxCalls     int                         `yaml:"max_calls" min:"1" doc:"Caps all calls to this target in a run, shared evenly between its tools."`
 	Rate         float64                     `yaml:"rate" form:"rate" doc:"Caps the calls per second, or per unit as in 100/m."`
+	MaxInFlight  int                         `yaml:"max_in_flight" min:"1" doc:"Caps the calls that one process has in flight at once."`
+	Protocol     string                      `yaml:"protocol" doc:"The MCP revision to speak, such as 2025-06-18. Default: the newest that the server has."`
 	Timeout      time.Duration               `yaml:"timeout" doc:"How long a call to this target may take. Default: fuzz.timeout."`
 	StartTimeout time.Duration               `yaml:"start_timeout" doc:"How long the server may take to start. Default: 20s."`
 	Tools        []ToolRule                  `yaml:"tools" doc:"Settings for single tools, by name or glob."`

@@ -18,6 +18,7 @@ import (
 // HTTP is a server on the Streamable HTTP transport.
 type HTTP struct {
 	web.Service
+	Revision string // to speak; "" for the newest that the server has
 
 	client web.Client
 	legacy atomic.Bool // it is known to need initialize, so later starts skip the question

@@ -20,6 +20,7 @@ import (
 type Stdio struct {
 	Spec         proc.Spec
 	StartTimeout time.Duration
+	Revision     string // to speak; "" for the newest that the server has
 
 	legacy atomic.Bool // it is known to need initialize, so later starts skip the question
 }
