@@ -44,6 +44,8 @@ type Options struct {
 	Served bool
 	// WorkDir is where the target resolves relative paths.
 	WorkDir string
+	// Writable lists the files and folders that the functions of [Options.Test] may really change.
+	Writable []string
 
 	// Shard, if set, picks the tools to test. The others are only surveyed.
 	Shard report.Shard

@@ -3,6 +3,7 @@ package fuzz
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,8 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/engine"
+	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/target/host"
 	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/target/workspace"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/replay"
@@ -64,7 +68,7 @@ func (o Options) Test(t TB, functions ...tool.Function) {
 	}
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 	o.Name = cmp.Or(o.Name, t.Name())
-	found, err := o.testRun(t.Context(), testBinary{pattern, key})
+	found, err := o.testInWorkspace(t, testBinary{pattern: pattern, key: key})
 	if err != nil {
 		t.Errorf("agentkit: %v", err)
 	}
@@ -92,14 +96,34 @@ func (o Options) Test(t TB, functions ...tool.Function) {
 	}
 }
 
-func (o Options) testRun(ctx context.Context, target tool.Target) (*Report, error) {
+// testInWorkspace keeps the functions away from the package's own files.
+func (o Options) testInWorkspace(t TB, binary testBinary) (*Report, error) {
+	proc.Sweep()
+	folder, err := os.Getwd()
+	if err != nil {
+		return &Report{}, err
+	}
+	binary.folder = folder
+	binary.workspace, err = workspace.New(workspace.Settings{Folder: folder, Writable: o.Writable})
+	if err != nil {
+		return &Report{}, err
+	}
+	target, options := o.target(binary), o.engine()
+	target.Workspace = binary.workspace
+	options.Protected, options.Exposed = binary.workspace.Blocks(), binary.workspace.Gap
+	options.Warn = func(text string) { t.Logf("%s", text) }
+	found, err := testRun(t.Context(), target, options)
+	return (*Report)(found), errors.Join(err, binary.workspace.Close())
+}
+
+func testRun(ctx context.Context, target *runner.Target, o engine.Options) (*engine.Report, error) {
 	if path := os.Getenv(replayVar); path != "" {
 		f, err := replay.Read(path)
 		if err != nil {
-			return &Report{}, err
+			return &engine.Report{}, err
 		}
-		now, err := f.Again(ctx, o.target(target), func(tools []tool.Tool) error { return o.Vet(f, tools) })
-		found := &Report{}
+		now, err := f.Again(ctx, target, func(tools []tool.Tool) error { return o.Vet(f, tools) })
+		found := &engine.Report{}
 		if err == nil && now.State != replay.Fixed {
 			found.Findings = append(found.Findings, f.After(now).Finding())
 		}
@@ -108,14 +132,14 @@ func (o Options) testRun(ctx context.Context, target tool.Target) (*Report, erro
 	kept, _ := filepath.Glob(".agentkit/regressions/*.json")
 	for _, path := range kept {
 		if f, err := replay.Read(path); err != nil {
-			return &Report{}, err
-		} else if f.Target == o.Name {
+			return &engine.Report{}, err
+		} else if f.Target == target.Name {
 			o.Kept = append(o.Kept, f)
 		}
 	}
 	o.Seed, o.Jobs = cmp.Or(o.Seed, 1), cmp.Or(o.Jobs, min(runtime.GOMAXPROCS(0), 8))
 	o.AllowWrites, o.Isolated, o.WorkDir = []string{"*"}, true, proc.Placeholder
-	found, err := Run(ctx, target, o)
+	found, err := engine.Run(ctx, target, o)
 	for _, t := range found.Tools {
 		if t.Succeeded > 0 {
 			return found, err
@@ -125,7 +149,11 @@ func (o Options) testRun(ctx context.Context, target tool.Target) (*Report, erro
 }
 
 // A testBinary is the running test as a target.
-type testBinary struct{ pattern, key string }
+type testBinary struct {
+	pattern, key string
+	folder       string
+	workspace    *workspace.Workspace
+}
 
 func (b testBinary) Start(ctx context.Context) (tool.Session, error) {
 	self, err := os.Executable()
@@ -134,12 +162,10 @@ func (b testBinary) Start(ctx context.Context) (tool.Session, error) {
 	}
 	module := host.Module{Settings: host.Settings{Source: "the test", CallDir: proc.Placeholder}, StartTimeout: time.Minute}
 	session, err := module.Start(ctx, proc.Spec{
-		Command: []string{self, "-test.run", b.pattern},
-		Env:     []string{hostVar + "=" + b.key},
-		// A child never gets to its test's clean-up, so its temporary files go with its scratch folder.
-		Install: func(dir string, _ []string) ([]string, error) {
-			return []string{"TMPDIR=" + dir, "TMP=" + dir, "GOTMPDIR=" + dir}, os.Mkdir(dir, 0o700)
-		},
+		Command:   []string{self, "-test.run", b.pattern},
+		Env:       []string{hostVar + "=" + b.key},
+		Dir:       b.folder,
+		Workspace: b.workspace,
 	})
 	if err != nil {
 		return nil, err

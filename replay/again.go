@@ -63,12 +63,18 @@ func (f *Failure) Again(ctx context.Context, target *runner.Target, vet func([]t
 	want := f.Verdict
 	if f.Study != nil {
 		want.Cause = "" // the property decides
+		target.Workspace.Watch(f.Study.Files)
 	}
 	var now Replay
 	var err error
 	for try := 0; try < f.tries() && r.Err() == nil && err == nil; try++ {
 		v, o, shows := ch.Confirm(ctx, r, c, want)
 		now = Replay{State: Fixed, Outcomes: slices.Concat(o.Setup, o.Results), Stderr: o.Stderr}
+		advice := target.BlockedWrite(o.Stderr)
+		if shows && f.Study != nil && advice != "" {
+			err = errors.New("cannot tell whether it is fixed: " + advice)
+			break
+		}
 		if shows {
 			now.State, now.Fault, now.Difference = StillFails, v.Verdict, v.Difference
 			break

@@ -22,6 +22,8 @@ type study struct {
 	Twin []runner.Step `json:"twin,omitempty"`
 	// Reads look at the state, as the files in the scratch folder do.
 	Reads []tool.Call `json:"reads,omitempty"`
+	// Files names what is looked at besides, in the copy of the working folder and the home folder.
+	Files []string `json:"files,omitempty"`
 	// Values are the texts to look for, and Fields the arguments to follow.
 	Values []string       `json:"values,omitempty"`
 	Fields []jsonval.Path `json:"fields,omitempty"`

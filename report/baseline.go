@@ -54,6 +54,9 @@ func (r *Results) CompareWith(base *Results) {
 	listed := ids(r.Fixed)
 	gone := r.match(earlier, func(f *Finding, _ Known) { f.InBase = true })
 	r.BaseScore, r.Fixed = &base.Score, append(r.Fixed, slices.DeleteFunc(gone, func(k Known) bool { return listed[k.ID] })...)
+	if r.Interrupted() || base.Interrupted() {
+		r.BaseScore = nil // the two scores do not cover the same
+	}
 }
 
 func ids(all []Known) map[string]bool {
@@ -101,13 +104,16 @@ func (r *Results) match(earlier []Known, pair func(*Finding, Known)) (gone []Kno
 			shared[a.ID] = &r.Findings[i]
 		}
 	}
+	lookedFor := func(k Known) bool {
+		return tested[unit{k.Kind, k.Target, cmp.Or(k.Rule, k.Tool)}] || k.Kind == "" && r.Tested() == len(r.Tools)
+	}
 	for _, k := range earlier {
 		if same := open[k.ID]; len(same) > 0 {
 			pair(same[0], k)
 			open[k.ID] = same[1:]
 		} else if f := shared[k.ID]; f != nil {
 			pair(f, k)
-		} else if r.Shard.Count <= 1 && len(r.Errors) == 0 && (tested[unit{k.Kind, k.Target, cmp.Or(k.Rule, k.Tool)}] || k.Kind == "" && r.Tested() == len(r.Tools)) {
+		} else if r.Shard.Count <= 1 && r.finished() && lookedFor(k) {
 			gone = append(gone, k)
 		}
 	}

@@ -83,6 +83,8 @@ func (r *Results) Verdict() string {
 		}
 	}
 	switch {
+	case r.Interrupted():
+		return "The run was interrupted, so these results are incomplete and pass no gate."
 	case len(r.Errors) > 0:
 		return "agentkit could not do all of its job."
 	case r.MinScore == nil && fresh > 0 && len(r.Baseline) > 0:
@@ -107,6 +109,8 @@ func (r *Results) Verdict() string {
 func (r *Results) Headline() string {
 	text := fmt.Sprintf("Score %d/100", r.Score)
 	switch {
+	case r.Interrupted():
+		return text + " so far (interrupted)"
 	case r.Shard.Count > 1:
 		return text + " in shard " + r.Shard.String()
 	case r.BaseScore == nil:

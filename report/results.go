@@ -227,6 +227,9 @@ func (r *Results) Add(part *Results) {
 // Interrupted reports whether a signal ended the run early.
 func (r *Results) Interrupted() bool { return r.Complete != nil && !*r.Complete }
 
+// finished reports whether the run did all of its job.
+func (r *Results) finished() bool { return len(r.Errors) == 0 && !r.Interrupted() }
+
 // Worked counts the tools to which a call has succeeded.
 func (r *Results) Worked() int {
 	n := 0

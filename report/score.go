@@ -101,7 +101,7 @@ func (r *Results) Conclude() {
 	if r.MinScore != nil { // only the merged score can be held to it
 		r.Passed = (r.Score >= *r.MinScore || r.Shard.Count > 1) && !newBreach
 	}
-	r.Passed = r.Passed && len(r.Errors) == 0
+	r.Passed = r.Passed && r.finished()
 }
 
 func compare(a, b Finding) int {

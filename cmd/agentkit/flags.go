@@ -46,6 +46,7 @@ func (s *settings) addTargetFlags(cmd *cobra.Command) {
 	f.StringVar(&s.Interpreter, "interpreter", "", "run the module with this `program` (default: the project's own)")
 	f.StringVar(&s.Setup, "setup", "", "run this `file` before the module, to put fakes in place")
 	f.StringArrayVar(&s.AllowHosts, "allow-host", nil, "let the module reach this `host` besides loopback (repeatable)")
+	f.StringArrayVar(&s.Writable, "writable", nil, "let the target really change this `file or folder` (repeatable)")
 	f.StringArrayVarP(&s.Headers, "header", "H", nil, "send this `'Name: value'` with every HTTP request (repeatable)")
 	f.StringVar(&s.URL, "url", "", "the base `URL` of the service that an OpenAPI document describes")
 }

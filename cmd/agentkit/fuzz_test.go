@@ -28,7 +28,7 @@ func TestFaultIsBlamedShrunkAndReplayed(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t)
 			server := func(flags string) []string {
-				return words("--timeout 1s -- fake -journal journal " + flags + " get_time " + tc.tools + " get_date")
+				return words("--timeout 1s --writable . -- fake -journal journal " + flags + " get_time " + tc.tools + " get_date")
 			}
 			r := w.results(fails, "fuzz", append(words("--allow-writes"), server("")...)...)
 			if got := errorsOf(r); len(r.Findings) != 1 || !slices.Equal(got, []string{tc.want}) {

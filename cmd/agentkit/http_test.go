@@ -37,12 +37,8 @@ func TestHTTPServerEverything(t *testing.T) {
 	needSDKs(t)
 	args := words("--allow-writes --timeout 1s --tool echo --tool get-* --tool toggle-* --tool trigger-long-running-operation " + mcpURL + " -- node")
 	r := newWorkspace(t).results(fails, "fuzz", append(args, fixture(t, "http/everything.mjs"), "${port}")...)
-	var found []string
-	for _, f := range r.Findings {
-		found = append(found, f.Tool+" "+string(f.Check))
-	}
 	// It takes any number of steps, and waits at least a millisecond for each.
-	if diff := cmp.Diff([]string{"trigger-long-running-operation hang"}, found); diff != "" {
+	if diff := cmp.Diff([]string{"trigger-long-running-operation hang"}, errorsOf(r)); diff != "" {
 		t.Errorf("findings (-want +got):\n%s", diff)
 	}
 }

@@ -20,7 +20,7 @@ func TestInterruptLeavesNothingBehind(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t)
-			cmd := w.command(words("fuzz --timeout 1m --start-timeout 1m -- fake -child -journal journal -scratch ${scratch} " + tc.server)...)
+			cmd := w.command(words("fuzz --timeout 1m --start-timeout 1m --writable . -- fake -child -journal journal -scratch ${scratch} " + tc.server)...)
 			must(t, cmd.Start())
 			defer cmd.Process.Kill() //nolint:errcheck // it has ended, unless the test failed
 			eventually(t, "the server and its child run", func() bool { return len(w.noted(tc.sign)) > 0 && len(w.noted("deaf")) > 0 })
@@ -47,7 +47,7 @@ func TestABrokenPipeIsNoInterrupt(t *testing.T) {
 func TestRunLeavesNoProcess(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
-	w.results(fails, "fuzz", words("-- fake -child -journal journal get_stock")...)
+	w.results(fails, "fuzz", words("--writable . -- fake -child -journal journal get_stock")...)
 	w.awaitServersGone()
 }
 

@@ -64,6 +64,12 @@ func (all outputs) check() error {
 			return fmt.Errorf("--%s and --%s both write to %s; give each its own file", other, o.flag, o.path)
 		}
 		taken[o.path] = o.flag
+		if o.path == "" || o.path == "-" {
+			continue
+		}
+		if err := atomicfile.Check(o.path); err != nil {
+			return fmt.Errorf("--%s: %w; name a file that can be written", o.flag, err)
+		}
 	}
 	return nil
 }
@@ -102,6 +108,7 @@ func (all outputs) write(r *report.Results) error {
 }
 
 func runStages(ctx context.Context, p *project.Project, stages project.Stages) (*report.Results, error) {
+	stages.Warn = warn
 	if stages.Fuzz {
 		var stop func()
 		stages.Progress, stop = showProgress()

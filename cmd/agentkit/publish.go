@@ -72,6 +72,10 @@ func (p *publisher) publish(ctx context.Context, r *report.Results, screen io.Wr
 	if !p.wanted {
 		return
 	}
+	if ctx.Err() != nil {
+		warn("the comment was not posted, because the run was interrupted")
+		return
+	}
 	if did, err := comment.Post(ctx, r, p.options); err != nil {
 		warn("the comment was not posted: " + err.Error())
 	} else {

@@ -3,10 +3,14 @@ package main
 import (
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
+
+	"github.com/agentkit/agentkit/report"
 )
 
-// These servers check their arguments and catch what they expect, so any error found in them is a false alarm.
+// These servers check their arguments and catch what they expect, so an error found in them is a false
+// alarm. The one exception is real: mcp-server-git never answers with the diff of a Latin-1 file.
 func TestPublishedPythonServers(t *testing.T) {
 	needSDKs(t)
 	for name, command := range map[string][]string{
@@ -17,7 +21,12 @@ func TestPublishedPythonServers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorkspace(t)
 			w.repository("seed")
-			r := w.results(passes, "fuzz", append(words("--allow-writes --cases 60 --fixtures seed --"), command...)...)
+			r := w.results([]int{0, exitGate}, "fuzz", append(words("--allow-writes --cases 60 --max-time 90s --fixtures seed --"), command...)...)
+			for _, f := range r.Findings {
+				if f.Severity == report.Error && (name != "git" || !strings.Contains(f.Text(), "latin1")) {
+					t.Errorf("a false alarm: %s", f.Text())
+				}
+			}
 			for _, row := range r.Tools {
 				if row.Succeeded == 0 {
 					t.Errorf("no call to %s succeeded", row.Name)

@@ -267,7 +267,8 @@ func TestPythonForks(t *testing.T) {
 				"tools.py": tools, "settings.py": "import os\nPID = os.getpid()\n", "site-packages/library.py": fmt.Sprintf(note, "library") + c.library,
 			})
 			w.env = append(w.env, "PYTHONPATH="+w.path("site-packages")+":"+w.dir, "JOURNAL="+w.path("journal"))
-			r := w.results(passes, "fuzz", words("--allow-writes --jobs 1 --cases 3 --env DB=${scratch}/db tools.py")...)
+			w.write("journal", "")
+			r := w.results(passes, "fuzz", words("--allow-writes --writable journal --jobs 1 --cases 3 --env DB=${scratch}/db tools.py")...)
 			if diff := cmp.Diff([]string(nil), errorsOf(r)); diff != "" {
 				t.Error(diff)
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentkit/agentkit/internal/project"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
@@ -63,7 +64,8 @@ Exits 1 while a fault remains, and 0 once all are fixed.`,
 			}
 			errs, fixed = append(errs, err), fixed && state == replay.Fixed
 		}
-		results.Conclude()
+		project.Conclude(cmd.Context(), &results)
+		fixed = fixed && !results.Interrupted()
 		results.Passed = fixed
 		if err := errors.Join(append(errs, out.write(&results))...); err != nil || fixed {
 			return err

@@ -11,7 +11,12 @@ import (
 	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
-func warn(text string) { fmt.Fprintln(os.Stderr, "agentkit: warning:", inert.Line(text)) }
+func warn(text string) {
+	if isTerminal(os.Stderr) {
+		fmt.Fprint(os.Stderr, clearLine) // of the progress
+	}
+	fmt.Fprintln(os.Stderr, "agentkit: warning:", inert.Line(text))
+}
 
 func snapshotCommand() *cobra.Command {
 	cmd := &cobra.Command{

@@ -15,7 +15,7 @@ func TestPathsStayInScratch(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t)
-			args := append(words(flags+" --allow-writes --cases 500 -- fake -scratch ${scratch} -journal"), w.path("journal"), "delete_file", "delete_files")
+			args := append(words(flags+" --allow-writes --cases 500 --writable . -- fake -scratch ${scratch} -journal"), w.path("journal"), "delete_file", "delete_files")
 			w.results(passes, "fuzz", args...)
 			if outside := w.noted("outside "); len(outside) > 0 {
 				t.Errorf("%d calls reach outside the scratch folder:\n%s", len(outside), strings.Join(outside[:min(len(outside), 10)], "\n"))
@@ -32,7 +32,7 @@ func TestPathsStayInScratch(t *testing.T) {
 func TestGeneratedHostsAreInvalid(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
-	w.results(passes, "fuzz", words("--cases 500 -- fake -journal journal fetch_page")...)
+	w.results(passes, "fuzz", words("--cases 500 --writable . -- fake -journal journal fetch_page")...)
 	hosts := map[string]map[string]bool{"url": {}, "link": {}, "host": {}, "email": {}}
 	for _, line := range w.noted("call fetch_page ") {
 		var args map[string]any
@@ -77,6 +77,7 @@ func TestCapsHoldAsTheServerCounts(t *testing.T) {
 			w.write("agentkit.yaml", `targets:
   fake:
     command: fake -journal journal get_time get_price create_ticket get_ticket
+    writable: [.]
     allow_writes: true
     `+tc.setting)
 			r := w.results([]int{0, exitGate}, "test")

@@ -55,9 +55,9 @@ func (c clock) tooShort(ctx context.Context) error {
 	return nil
 }
 
-// ignoreDeadline drops the error of a phase that max_time has ended.
-func ignoreDeadline(err error) error {
-	if errors.Is(err, context.DeadlineExceeded) {
+// ignoreEnd drops the error of a phase that max_time or an interrupt has ended.
+func ignoreEnd(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return nil
 	}
 	return err

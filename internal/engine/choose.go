@@ -20,6 +20,7 @@ import (
 func (r *run) choose(listed []tool.Tool) {
 	r.Listed = listed
 	var callable []*model.Tool
+	around := generate.Surroundings{Pool: &r.pool, Vars: r.target.Vars, WorkDir: r.WorkDir, Protected: r.Protected, Exposed: r.Exposed != ""}
 	turn := int(generate.Hash([]byte(r.target.Name)) % 1024) // so that small targets do not all start at the first shard
 	for _, t := range listed {
 		declared := t.ReadOnly
@@ -33,7 +34,7 @@ func (r *run) choose(listed []tool.Tool) {
 			r.checkSchemas(t)
 		}
 		if row.Reason == "" && r.byName[t.Name] == nil {
-			g := generate.New(t, r.Examples[t.Name], generate.Surroundings{Pool: &r.pool, Vars: r.target.Vars, WorkDir: r.WorkDir})
+			g := generate.New(t, r.Examples[t.Name], around)
 			g.Adopt(r.Recorded[t.Name])
 			callable = append(callable, &model.Tool{Generator: g, Declared: declared})
 			r.add(callable[len(callable)-1], foreign)

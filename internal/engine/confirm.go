@@ -30,9 +30,11 @@ const (
 // A proof is a candidate that has been looked into.
 type proof struct {
 	*candidate
-	confirmed bool // it has shown again, so its case can be replayed
-	flaky     bool
-	heldBack  bool // a cap stopped the search
+	confirmed   bool // it has shown again, so its case can be replayed
+	flaky       bool
+	heldBack    bool   // a cap stopped the search
+	blocked     string // advice, if a blocked write may be the cause
+	interrupted bool   // a signal stopped the search
 }
 
 // confirmAll confirms and shrinks candidates, those of each tool on one runner, and
@@ -54,7 +56,7 @@ func (r *run) confirmAll(ctx context.Context, all []*candidate) error {
 			p := prover{run: r, r: &runner.Runner{Target: r.target, Noise: r.model.Noise}, generators: map[string]*generate.Generator{}}
 			p.deadline = r.clock.share(endOfShrinking, len(names)-1-i, r.jobs())
 			proofs[i] = p.proveAll(ctx, r.byName[name], byTool[name])
-			return ignoreDeadline(p.r.Close())
+			return ignoreEnd(p.r.Close())
 		})
 	}
 	err := workers.Wait()
@@ -86,11 +88,14 @@ func (p *prover) proveAll(ctx context.Context, t *toolRun, all []*candidate) (pr
 		if t.hasBetter(c) {
 			continue
 		}
-		seen := c.key()
+		seen, asSeen := c.key(), *c
 		found, ok := p.prove(ctx, c)
-		if ctx.Err() != nil {
-			t.skip(confirming, fmt.Sprintf("max_time ended the run before a possible %s was confirmed", c.Check))
-		} else if ok && !t.hasBetter(found.candidate) {
+		switch {
+		case p.interrupted() && asSeen.isCertain():
+			proofs = append(proofs, proof{candidate: &asSeen, interrupted: true})
+		case ctx.Err() != nil:
+			t.skip(confirming, fmt.Sprintf("%s ended the run before a possible %s was confirmed", p.endedBy(), c.Check))
+		case ok && !t.hasBetter(found.candidate):
 			t.confirmed[found.key()], proofs = found.confirmed, append(proofs, found)
 		}
 		t.confirmed[seen] = t.confirmed[seen] || ok && found.confirmed
@@ -187,6 +192,12 @@ func (c *candidate) reportsUnconfirmed(heldBack bool) bool {
 		return heldBack
 	}
 	return false
+}
+
+// isCertain reports whether one answer is proof enough, where an interrupt leaves no time
+// for more. The signal that ended the run may have ended the target too.
+func (c *candidate) isCertain() bool {
+	return c.reportsUnconfirmed(false) && (c.Check != report.Exit || c.Cause != "exit")
 }
 
 // unconfirmed returns the proof of a candidate that never came back. A death of the process
@@ -341,7 +352,10 @@ func (p *prover) confirm(ctx context.Context, found *proof, c runner.Case) bool 
 		p.r.Limit = 4 * p.target.Limit(found.Tool) // much work may take long and still end
 	}
 	for try := range tries(found.check, c) {
-		if v, _, shows := found.check.Confirm(ctx, p.r, c, found.want()); shows {
+		if v, o, shows := found.check.Confirm(ctx, p.r, c, found.want()); shows {
+			if !found.check.OnAnswer() {
+				found.blocked = p.target.BlockedWrite(o.Stderr)
+			}
 			v.View = nil
 			found.Violation, found.c = v, c
 			found.confirmed, found.flaky = true, found.flaky || try > 0

@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -40,6 +41,12 @@ type Options struct {
 	Isolated, Offline, Served bool
 	WorkDir                   string
 
+	// Protected says that the kernel blocks the target's stray writes. Exposed, if not "", says
+	// why the target could change real files. Warn hears of that before the first write.
+	Protected bool
+	Exposed   string
+	Warn      func(text string)
+
 	Shard    report.Shard
 	Kept     []*replay.Failure
 	Progress func(tool string)
@@ -66,6 +73,7 @@ type run struct {
 	target *runner.Target
 	clock  clock
 	calls  *callBudget
+	stop   <-chan struct{} // closed by an interrupt
 
 	pool   generate.Pool
 	model  *model.Model
@@ -84,9 +92,10 @@ func newRun(target *runner.Target, opts Options) *run {
 }
 
 // Run fuzzes a target, whose Admit it takes over. An error means that it could not do its
-// job; what it had found by then is in the report.
+// job, or that ctx has ended; what it had found by then is in the report.
 func Run(ctx context.Context, target *runner.Target, opts Options) (*Report, error) {
 	r := newRun(target, opts)
+	r.stop = ctx.Done()
 	inTime, cancel := r.clock.until(ctx, endOfRun)
 	defer cancel()
 	first := &runner.Runner{Target: target}
@@ -97,11 +106,26 @@ func Run(ctx context.Context, target *runner.Target, opts Options) (*Report, err
 	if err == nil {
 		err = r.explore(inTime, first, r.discover(inTime, first))
 	}
-	err = cmp.Or(ignoreDeadline(err), ignoreDeadline(first.Close()))
-	if ctx.Err() != nil {
-		return &r.Report, ctx.Err()
+	err = cmp.Or(ignoreEnd(err), ignoreEnd(first.Close()))
+	err = errors.Join(err, r.report())
+	return &r.Report, cmp.Or(ctx.Err(), err)
+}
+
+func (r *run) interrupted() bool {
+	select {
+	case <-r.stop:
+		return true
+	default:
+		return false
 	}
-	return &r.Report, errors.Join(err, r.report())
+}
+
+// endedBy names what has cut the run short.
+func (r *run) endedBy() string {
+	if r.interrupted() {
+		return "an interrupt"
+	}
+	return "max_time"
 }
 
 // begin starts the target, and decides which of its tools are called.
@@ -114,8 +138,21 @@ func (r *run) begin(ctx context.Context, first *runner.Runner) error {
 		r.Protocols = map[string]string{r.target.Name: s.Revision()}
 	}
 	r.pool.ListFiles(session.Scratch())
-	r.choose(session.Tools())
+	r.choose(first.Tools(ctx))
+	r.warnIfExposed()
 	return nil
+}
+
+func (r *run) warnIfExposed() {
+	if r.Exposed == "" || !slices.ContainsFunc(r.tools, func(t *toolRun) bool { return !t.ReadOnly }) {
+		return
+	}
+	text := fmt.Sprintf("%s can change real files: agentkit cannot block its writes, because %s. So tools that write get no empty or dot-like name.",
+		r.target.Name, r.Exposed)
+	r.Notes = append(r.Notes, text)
+	if r.Warn != nil {
+		r.Warn(text)
+	}
 }
 
 // discover builds the model, and returns the candidates that its calls have shown.

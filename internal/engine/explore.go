@@ -53,11 +53,9 @@ var rounds = [lastRound + 1]round{
 	}},
 }
 
-const reasonTime = "max_time ended them"
-
 // explore plays the rounds, and confirms what each has shown before the next begins.
 func (r *run) explore(ctx context.Context, first *runner.Runner, candidates []*candidate) error {
-	if err := first.Err(); err != nil {
+	if err := ignoreEnd(first.Err()); err != nil {
 		return err
 	}
 	for _, t := range r.tools {
@@ -102,7 +100,7 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 		rounds[number].play(u, ctx, t)
 		u.playPaired(ctx, t)
 		if u.outOfTime() || ctx.Err() != nil {
-			t.skip(rounds[number].name, reasonTime)
+			t.skip(rounds[number].name, r.endedBy()+" ended them")
 		}
 	}
 	ctx, cancel := r.clock.until(ctx, endOfShrinking)
@@ -117,7 +115,7 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 		if r.jobs() == 1 {
 			idle <- first
 		}
-		return ignoreDeadline(first.Err())
+		return ignoreEnd(first.Err())
 	})
 	for _, t := range writers {
 		u := r.newUnit(nil, number, t.index)
@@ -131,14 +129,14 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 			defer func() { idle <- u.r }()
 			turn(ctx, u, t)
 			u.linger(ctx)
-			return ignoreDeadline(u.r.Err())
+			return ignoreEnd(u.r.Err())
 		})
 	}
 	err := workers.Wait()
 	close(idle)
 	for spare := range idle {
 		if spare != first {
-			err = cmp.Or(err, ignoreDeadline(spare.Close()))
+			err = cmp.Or(err, ignoreEnd(spare.Close()))
 		}
 	}
 	var candidates []*candidate

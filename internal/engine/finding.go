@@ -18,7 +18,14 @@ import (
 
 // addFinding makes a finding, and a failure that replays it, of a proof.
 func (r *run) addFinding(p proof) {
+	if p.blocked != "" {
+		r.adviseOnce(r.target.Name + "/" + p.Tool + ": " + p.blocked)
+		return
+	}
 	f := replay.New(r.target.Name, p.check, p.Violation, withUsedBindings(p.c))
+	if f.Study != nil {
+		f.Study.Files = r.target.Workspace.Watched()
+	}
 	f.Flaky, f.SDK = p.flaky, p.InSDK
 	if f.SDK {
 		f.ID = report.ID(f.Target, "", f.Check, "sdk")
@@ -35,6 +42,8 @@ func (r *run) addFinding(p proof) {
 	finding := f.Finding()
 	finding.Origin, finding.Also = p.origin(), p.also
 	switch {
+	case p.interrupted:
+		finding.Note = "Seen once; the run was interrupted before it was confirmed and shrunk."
 	case !p.confirmed && p.heldBack:
 		finding.Note = "Seen once; max_calls left no room to confirm it."
 	case !p.confirmed:
@@ -49,6 +58,12 @@ func (r *run) addFinding(p proof) {
 		finding.Note = "Other wrong types and missing arguments fail too. Checking the arguments against the schema fixes them all."
 	}
 	r.keep(f, finding)
+}
+
+func (r *run) adviseOnce(advice string) {
+	if !slices.Contains(r.Advice, advice) {
+		r.Advice = append(r.Advice, advice)
+	}
 }
 
 // keep adds a finding with its failure. Of two with one id, the one that [report.Results.Consolidate]

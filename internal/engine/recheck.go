@@ -19,6 +19,7 @@ import (
 // target. Each sequence ends with such a call; the writes before it give it its state.
 func Recheck(ctx context.Context, target *runner.Target, opts Options, sequences [][]tool.Call) (*Report, error) {
 	r := newRun(target, opts)
+	r.stop = ctx.Done()
 	u := r.newUnit(&runner.Runner{Target: target}, 0, 0)
 	if err := r.begin(ctx, u.r); err != nil {
 		return &r.Report, err

@@ -56,7 +56,7 @@ func (o Options) Vet(f *replay.Failure, tools []tool.Tool) error {
 		if k < 0 || tools[k].ReadOnly || glob.Any(o.ReadOnly, step.Tool) {
 			continue
 		}
-		g := generate.New(tools[k], o.Examples[step.Tool], generate.Surroundings{Pool: &generate.Pool{}, WorkDir: o.WorkDir})
+		g := generate.New(tools[k], o.Examples[step.Tool], generate.Surroundings{Pool: &generate.Pool{}, WorkDir: o.WorkDir, Protected: o.Protected})
 		if !g.CouldHaveSent(generate.ArgsOf(step.Call), o.Offline, o.Isolated) {
 			return fmt.Errorf("call %d could make %s reach outside ${scratch}; if you trust the file, replay it with --allow-writes", i+1, step.Tool)
 		}

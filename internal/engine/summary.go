@@ -53,6 +53,8 @@ func (r *run) fillRow(t *toolRun) {
 	row := &r.Tools[t.row]
 	row.Calls, row.Succeeded, row.NotChecked = t.cases, t.succeeded, t.notChecked
 	switch {
+	case t.succeeded == 0 && r.interrupted() && !r.hasFinding(t):
+		row.Reason = "the run was interrupted"
 	case t.cases == 0 && r.clock.past(endOfDiscovery):
 		row.Reason = "max_time left it no call"
 	case t.cases == 0 && !r.calls.hasRoom(t.Name):
@@ -65,6 +67,10 @@ func (r *run) fillRow(t *toolRun) {
 		row.Status = report.Passed
 		r.explainFailures(t)
 	}
+}
+
+func (r *run) hasFinding(t *toolRun) bool {
+	return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Kind == report.KindFuzz && f.Tool == t.Name })
 }
 
 // noteUnshown lists the texts that could not be followed into the state, unless a finding

@@ -55,7 +55,7 @@ func (r *run) newUnit(on *runner.Runner, round, index int) *unit {
 	return &unit{run: r, r: on, round: round, index: index}
 }
 
-func (u *unit) outOfTime() bool { return passed(u.deadline) }
+func (u *unit) outOfTime() bool { return passed(u.deadline) || u.interrupted() }
 
 // hooks lets the model make calls as a unit does. In discovery they count as the tool's cases.
 func (u *unit) hooks(discovery bool) model.Hooks {

@@ -72,6 +72,9 @@ func (p *Project) Accept(r *report.Results, ids []string, reason string, prune b
 	if r.Baseline, err = p.Baseline(); err != nil {
 		return "", err
 	}
+	if r.Interrupted() {
+		return "", errors.New("the baseline is unchanged, because the run was interrupted; run it again to its end")
+	}
 	if len(r.Errors) > 0 {
 		return "", fmt.Errorf("the baseline is unchanged, because the run was incomplete: %s", strings.Join(r.Errors, "\n"))
 	}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/report"
@@ -26,9 +28,14 @@ func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, re
 			return err
 		}
 	}
+	unwritable := atomicfile.Check(filepath.Join(p.config.Dir, failuresDir, ".gitignore"))
+	if unwritable != nil && stages.Warn != nil {
+		stages.Warn(fmt.Sprintf("failure files cannot be saved: %v", unwritable))
+	}
 	errorsBefore, waiting := len(results.Errors), len(p.config.Targets)
 	err := p.eachTarget(ctx, kept, results, func(t *target) (*engine.Report, error) {
-		if t.options.Recorded = recorded; stages.Progress != nil {
+		t.options.Recorded, t.options.Warn = recorded, stages.Warn
+		if stages.Progress != nil {
 			t.options.Progress = func(tool string) { stages.Progress(t.runs.Name, tool) }
 		}
 		for _, s := range kept[t.runs.Name] {
@@ -56,7 +63,8 @@ func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, re
 		found.Notes = append(found.Notes, s.summary(t.runs.Name))
 		return found, err
 	})
-	if err == nil && len(results.Errors) == errorsBefore && !slices.ContainsFunc(results.Tools, p.sharedOut) {
+	finished := err == nil && ctx.Err() == nil && len(results.Errors) == errorsBefore
+	if finished && !slices.ContainsFunc(results.Tools, p.sharedOut) {
 		if err := p.provedNothing(results); err != nil {
 			results.Errors = append(results.Errors, err.Error())
 		}
@@ -73,14 +81,19 @@ func (p *Project) sharedOut(t report.Tool) bool {
 // eachTarget runs test on every target, saves the failures and adds to results.
 func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, results *report.Results, test func(*target) (*engine.Report, error)) error {
 	for _, configured := range p.config.Targets {
+		if ctx.Err() != nil {
+			results.Notes = append(results.Notes, configured.Name+" was not tested, because the run was interrupted.")
+			continue
+		}
 		t, err := p.prepare(configured)
 		if err != nil {
 			return err
 		}
 		found, err := test(t)
-		if err = errors.Join(err, t.close()); ctx.Err() != nil {
-			return ctx.Err()
+		if ctx.Err() != nil {
+			err = nil // the results say that they are incomplete
 		}
+		err = errors.Join(err, t.close())
 		if err = errors.Join(err, p.save(t, found, kept[configured.Name])); err != nil {
 			found.Errors = append(found.Errors, configured.Name+": "+err.Error())
 		}

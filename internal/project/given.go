@@ -22,7 +22,7 @@ type Given struct {
 	Target  string // a module, a document or a URL
 	Command []string
 
-	Env, Headers, AllowHosts               []string // Env is KEY=VALUE, Headers Name: value
+	Env, Headers, AllowHosts, Writable     []string // Env is KEY=VALUE, Headers Name: value
 	Fixtures, Dir, Interpreter, Setup, URL string
 }
 
@@ -38,7 +38,7 @@ func (g *Given) target() (*config.Target, error) {
 	literal := strings.NewReplacer("${scratch}", "${scratch}", "${port}", "${port}", "${", "$${")
 	t := &config.Target{
 		Name: scaffold.TargetName(g.Command), Env: map[string]string{},
-		Fixtures: g.Fixtures, Dir: g.Dir, Setup: g.Setup, AllowHosts: g.AllowHosts, URL: g.URL,
+		Fixtures: g.Fixtures, Dir: g.Dir, Setup: g.Setup, AllowHosts: g.AllowHosts, Writable: g.Writable, URL: g.URL,
 	}
 	for _, word := range g.Command {
 		t.Command = append(t.Command, literal.Replace(word))
@@ -137,6 +137,7 @@ func (g *Given) flags() (words []string) {
 	add("--interpreter", g.Interpreter)
 	add("--setup", g.Setup)
 	add("--allow-host", g.AllowHosts...)
+	add("--writable", g.Writable...)
 	add("--url", g.URL)
 	return words
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -63,6 +64,7 @@ func Open(flags Flags) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	proc.Sweep()
 	p := &Project{flags: flags, config: &config.Config{Dir: wd}, listed: map[string][]tool.Tool{}, began: time.Now()}
 	path := flags.Config
 	if path == "" && (!flags.given() || flags.Guard || flags.mayNameTarget()) {

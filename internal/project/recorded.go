@@ -91,10 +91,10 @@ func (p *Project) Recheck(ctx context.Context) (*report.Results, error) {
 		results.Notes = append(results.Notes, fmt.Sprintf("Only the first %d different failed calls are replayed.", maxRechecks))
 	}
 	err := p.eachTarget(ctx, nil, results, func(t *target) (*engine.Report, error) { return engine.Recheck(ctx, t.runs, t.options, sequences) })
-	if results.Tested() == 0 && len(results.Errors) == 0 {
+	if results.Tested() == 0 && len(results.Errors) == 0 && ctx.Err() == nil {
 		results.Errors = append(results.Errors, fmt.Sprintf("none of the %d failed calls could be replayed: the target lacks their tools, or they may not be sent", len(sequences)))
 	}
 	results.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-	results.Conclude()
+	Conclude(ctx, results)
 	return results, err
 }

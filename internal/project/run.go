@@ -18,6 +18,8 @@ type Stages struct {
 	Timelines         bool // keep the recorded runs for a report to show
 	// Progress, if not nil, hears of each call.
 	Progress func(target, tool string)
+	// Warn, if not nil, hears of what cannot wait for the report.
+	Warn func(text string)
 }
 
 // Configured returns every stage that the config gives something to do.
@@ -31,7 +33,7 @@ func (p *Project) Configured() Stages {
 }
 
 // Run runs the stages. One that cannot do its job leaves an error in the results,
-// and the others still run.
+// and the others still run. If ctx ends, the results have what was found by then.
 func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, error) {
 	if stages.Fuzz {
 		if err := p.needTargets(); err != nil {
@@ -57,10 +59,10 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 	case stages.Regressions || !stages.Contracts:
 		err = errors.New("there is nothing to check: snapshots are not enabled, and there are no golden rules")
 	}
-	if err != nil {
+	if err != nil && ctx.Err() == nil {
 		results.Errors = append(results.Errors, p.secrets().String(err.Error()))
 	}
-	if stages.Fuzz && ctx.Err() == nil {
+	if stages.Fuzz {
 		if err := p.fuzz(ctx, stages, recorded, results); err != nil {
 			return nil, err
 		}
@@ -70,9 +72,17 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 	}
 	results.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	p.locate(results)
-	results.Conclude()
+	Conclude(ctx, results)
 	if len(p.flags.Files) > 0 {
 		results.Fixed = nil // it may be in a run that was not named
 	}
-	return results, ctx.Err()
+	return results, nil
+}
+
+// Conclude is [report.Results.Conclude] for a run that may have been interrupted.
+func Conclude(ctx context.Context, results *report.Results) {
+	if ctx.Err() != nil {
+		results.Complete = new(false)
+	}
+	results.Conclude()
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/internal/target/python"
 	"github.com/agentkit/agentkit/internal/target/web"
+	"github.com/agentkit/agentkit/internal/target/workspace"
 	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -36,17 +37,40 @@ type target struct {
 }
 
 // close stops what the target keeps running between its instances.
-func (t *target) close() error {
+func (t *target) close() (err error) {
 	if closer, ok := t.runs.Tools.(io.Closer); ok {
-		return closer.Close()
+		err = closer.Close()
 	}
-	return nil
+	if t.runs.Workspace != nil {
+		err = errors.Join(err, t.runs.Workspace.Close())
+	}
+	return err
+}
+
+// newWorkspace returns nil for a service that someone else has started.
+func (p *Project) newWorkspace(t *config.Target, r *config.Resolved) (*workspace.Workspace, error) {
+	if len(r.Command) == 0 && !t.IsModule() {
+		return nil, nil
+	}
+	folder := r.Dir
+	if strings.Contains(folder, proc.Placeholder) {
+		folder = r.Base // a server may still write beside its own source
+	}
+	return workspace.New(workspace.Settings{Folder: folder, Writable: r.Writable, Command: r.Command, Env: r.Env, HasReset: t.Reset != nil})
+}
+
+// exposure says why a target's stray writes are not blocked, or "" if they are.
+func exposure(w *workspace.Workspace) string {
+	if w == nil {
+		return "it did not start the service"
+	}
+	return w.Gap
 }
 
 // connect returns the right kind of target, and whether each of its instances
 // keeps its state to itself.
-func (p *Project) connect(t *config.Target, r *config.Resolved) (_ tool.Target, isolated bool) {
-	spec := proc.Spec{Command: r.Command, Env: r.Env, Dir: r.Dir, Fixtures: r.Fixtures}
+func (p *Project) connect(t *config.Target, r *config.Resolved, w *workspace.Workspace) (_ tool.Target, isolated bool) {
+	spec := proc.Spec{Command: r.Command, Env: r.Env, Dir: r.Dir, Fixtures: r.Fixtures, Workspace: w}
 	limit := cmp.Or(p.flags.StartTimeout, t.StartTimeout, defaultStartTimeout)
 	module := host.Module{Spec: spec, StartTimeout: limit, Settings: host.Settings{
 		Source: r.Source, Name: r.Object, Setup: r.Setup, Home: p.config.Dir, CallDir: callDir(t, r), AllowHosts: t.AllowHosts, Debug: p.flags.Debug,
@@ -83,12 +107,22 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	tools, isolated := p.connect(t, resolved)
+	reset, err := p.reset(t, resolved)
+	if err != nil {
+		return nil, err
+	}
+	w, err := p.newWorkspace(t, resolved)
+	if err != nil {
+		return nil, err
+	}
+	tools, isolated := p.connect(t, resolved, w)
 	out := &target{
 		secrets: redact.New(resolved.Secrets),
 		runs: &runner.Target{
 			Name:        t.Name,
 			Tools:       tools,
+			Workspace:   w,
+			Reset:       reset,
 			Rate:        cmp.Or(p.flags.Rate, t.Rate),
 			MaxInFlight: cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
 			Vars:        resolved.Vars,
@@ -107,7 +141,9 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			ReadOnly:    slices.Concat(t.ReadOnly, p.flags.ReadOnly),
 			Examples:    resolved.Examples,
 			MaxCalls:    cmp.Or(p.flags.MaxCalls, t.MaxCalls),
-			Isolated:    isolated,
+			Isolated:    isolated && reset == nil, // one instance's reset would wipe another's state
+			Protected:   w.Blocks(),
+			Exposed:     exposure(w),
 			Served:      !t.IsModule() && t.OpenAPI == "",
 			Offline:     t.IsModule() && len(t.AllowHosts) == 0,
 			WorkDir:     callDir(t, resolved),
@@ -117,21 +153,6 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			},
 		},
 	}
-	if t.Reset != nil {
-		reset, err := (&config.Target{Command: t.Reset}).Resolve(p.config.Dir, os.LookupEnv)
-		if err != nil {
-			return nil, p.config.Errorf("targets."+t.Name+".reset", "reset: %v", err)
-		}
-		out.options.Isolated = false // one instance's reset would wipe another's state
-		out.runs.Reset = func(ctx context.Context) error {
-			ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(p.flags.StartTimeout, t.StartTimeout, defaultStartTimeout), errors.New("it took too long; raise start_timeout"))
-			defer cancel()
-			if err := proc.Run(ctx, proc.Spec{Command: reset.Command, Dir: reset.Dir, Env: resolved.Env}); err != nil {
-				return p.config.Errorf("targets."+t.Name+".reset", "reset: %v", err)
-			}
-			return nil
-		}
-	}
 	if t.IsModule() {
 		out.module = p.moduleName(resolved.Source, resolved.Object)
 	}
@@ -139,4 +160,27 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 		out.options.AllowWrites = []string{"*"}
 	}
 	return out, nil
+}
+
+// reset returns the function that runs a target's reset command, or nil if it has none. The
+// command is the user's own, so it runs on the real files.
+func (p *Project) reset(t *config.Target, r *config.Resolved) (func(context.Context) error, error) {
+	if t.Reset == nil {
+		return nil, nil
+	}
+	failure := func(err error) error { return p.config.Errorf("targets."+t.Name+".reset", "reset: %v", err) }
+	reset, err := (&config.Target{Command: t.Reset}).Resolve(p.config.Dir, os.LookupEnv)
+	if err != nil {
+		return nil, failure(err)
+	}
+	limit := cmp.Or(p.flags.StartTimeout, t.StartTimeout, defaultStartTimeout)
+	return func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeoutCause(ctx, limit, errors.New("it took too long; raise start_timeout"))
+		defer cancel()
+		err := proc.Run(ctx, proc.Spec{Command: reset.Command, Dir: reset.Dir, Env: r.Env})
+		if err != nil {
+			return failure(err)
+		}
+		return nil
+	}, nil
 }

@@ -2,6 +2,7 @@ package generate
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -112,6 +113,9 @@ func (g *Generator) offers(sl slot, n *schema.Node) []any {
 	} else {
 		invented = anys(texts(nameWords, about, n))
 	}
+	if sl.role == safety.Address {
+		told = append(g.internalAddresses(), told...)
+	}
 	// What a tool creates should be new, but what it refers to must exist.
 	refers := Identifies(name) && (len(nameWords) > 1 || name == "id")
 	if g.Intent == Creates && !refers {
@@ -126,6 +130,17 @@ func (g *Generator) offers(sl slot, n *schema.Node) []any {
 		own = slices.Concat(g.exampleValues[sl.path.Field()], good[:min(few, 1)], n.Examples)
 	}
 	return slices.Concat(g.hints[sl.path.Field()], own, good[:few], told, invented[:1], rest[:min(len(rest), 3)], invented, good, rest)
+}
+
+// internalAddresses names known things with the tool's own URL schemes, as in memory://notes/walnut.
+func (g *Generator) internalAddresses() (addresses []any) {
+	known := g.pool.names()
+	for _, scheme := range g.guard.Schemes() {
+		for _, name := range append(slices.Clip(known[:min(len(known), 3)]), safety.Word) {
+			addresses = append(addresses, fmt.Sprint(scheme, "://", name))
+		}
+	}
+	return addresses
 }
 
 // laterFirst starts with the second value if the name is the second of a pair.

@@ -3,7 +3,6 @@ package generate
 import (
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/engine/safety"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 )
 
@@ -48,8 +47,8 @@ func (g *Generator) CouldHaveSent(args any, offline, isolated bool) bool {
 		g.setSchema(doc)
 	}
 	g.guard.Offline = offline
-	if isolated {
-		g.guard.Relative = safety.NotIn(g.workDir)
+	if isolated || g.around.Protected {
+		g.guard.Relative = g.mayBeRelative()
 	}
 	return g.guard.Allows(args)
 }

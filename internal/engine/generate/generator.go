@@ -69,6 +69,8 @@ type Surroundings struct {
 	Vars map[string]string // the values of ${NAME} in the user's examples
 	// WorkDir is where the target resolves relative paths.
 	WorkDir string
+	// Protected says that stray writes are blocked, and Exposed that the target could change real files.
+	Protected, Exposed bool
 }
 
 // A Generator makes arguments for one tool. One goroutine uses it at a time; see
@@ -81,9 +83,9 @@ type Generator struct {
 	// Examples are the user's own arguments, and then the recorded ones.
 	Examples []any
 
-	pool    *Pool
-	vars    map[string]string
-	workDir string
+	pool   *Pool
+	vars   map[string]string
+	around Surroundings
 
 	doc       any // the input schema
 	input     *schema.Schema
@@ -98,7 +100,7 @@ type Generator struct {
 // New returns the generator for t.
 func New(t tool.Tool, examples []map[string]any, around Surroundings) *Generator {
 	g := &Generator{
-		Tool: t, Intent: intentOf(t), pool: around.Pool, vars: around.Vars, workDir: around.WorkDir,
+		Tool: t, Intent: intentOf(t), pool: around.Pool, vars: around.Vars, around: around,
 		exampleValues: map[string][]any{}, hints: map[string][]any{},
 	}
 	for _, example := range examples {
@@ -138,7 +140,8 @@ func (g *Generator) setSchema(doc any) {
 	g.input = schema.Read(g.doc)
 	g.validator, _ = schema.Compile(g.doc)
 	g.guard = safety.New(g.Tool, g.input, g.Examples)
-	g.guard.InScratch = strings.Contains(g.workDir, proc.Placeholder)
+	g.guard.InScratch = strings.Contains(g.around.WorkDir, proc.Placeholder)
+	g.guard.Exposed = g.around.Exposed
 	g.forget()
 }
 

@@ -53,7 +53,7 @@ func (g *Generator) TryRelativePaths(on bool) bool {
 	}
 	g.guard.Relative = nil
 	if on {
-		g.guard.Relative = safety.NotIn(g.workDir)
+		g.guard.Relative = g.mayBeRelative()
 	}
 	g.forget()
 	return true
@@ -257,3 +257,6 @@ func (g *Guesser) takeHints(args any, refusal string, blamed []string, quotesVal
 
 // RunsInScratch reports whether the tool resolves relative paths in the scratch folder.
 func (g *Generator) RunsInScratch() bool { return g.guard.InScratch }
+
+// IsProtected reports whether the tool's stray writes are blocked.
+func (g *Generator) IsProtected() bool { return g.around.Protected }

@@ -91,3 +91,11 @@ func (g *Generator) place(name string) string {
 	}
 	return strings.TrimSuffix(proc.Placeholder+"/"+name, "/")
 }
+
+// mayBeRelative returns the test of which relative paths can do no harm.
+func (g *Generator) mayBeRelative() func(path string) bool {
+	if g.around.Protected {
+		return func(string) bool { return true }
+	}
+	return safety.NotIn(g.around.WorkDir)
+}

@@ -179,7 +179,9 @@ func (s *survey) seek(ctx context.Context, t *Tool, limit int) (in generate.Inpu
 	// Some servers take paths from a root of their own, and refuse absolute ones. A tool
 	// that reads may show that the root is the scratch folder. Only then does a tool
 	// that writes get a relative path.
-	mayTryRelative := s.isolated && (t.Intent == generate.Reads || s.rooted || t.RunsInScratch())
+	// Where the kernel blocks stray writes, any tool may.
+	isHarmless := t.Intent == generate.Reads || s.rooted || t.RunsInScratch()
+	mayTryRelative := s.isolated && isHarmless || t.IsProtected()
 	if !mayTryRelative || !t.TryRelativePaths(true) {
 		return in, o, false
 	}

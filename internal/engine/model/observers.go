@@ -25,6 +25,9 @@ func (s *survey) hasWriters() bool {
 func (s *survey) restore(ctx context.Context) {
 	s.r.Reset(ctx, slices.Clip(s.World))
 	s.provideSamples()
+	if s.hasWriters() {
+		s.r.WatchChanged(nil) // so that a file made at the start is not taken for a tool's work
+	}
 	s.seen, _ = s.r.Look(ctx, s.Observers)
 }
 
@@ -41,7 +44,7 @@ func (s *survey) changes(ctx context.Context, t *Tool) []state.Change {
 	if t.ReadOnly || !s.r.Live() {
 		return nil
 	}
-	before := s.seen
+	before := s.r.WatchChanged(s.seen)
 	others := slices.DeleteFunc(slices.Clone(s.Observers), func(read tool.Call) bool { return read.Tool == t.Name })
 	s.seen, _ = s.r.Look(ctx, others)
 	all := state.Changes(before, s.seen, s.Noise)
@@ -165,14 +168,15 @@ func (s *survey) tryResets(ctx context.Context) {
 		return
 	}
 	_ = s.r.Close() // the runner keeps its error
-	target.Rewinds = s.isolated && !s.inMemory
+	usesCopy := len(target.Workspace.Watched()) > 0 && target.Reset == nil
+	target.Rewinds = (s.isolated || usesCopy) && !s.inMemory
 	look := func(setup []runner.Step) state.State {
 		s.r.Reset(ctx, setup)
 		s.provideSamples()
 		return s.r.LookAgain(ctx, s.Observers)
 	}
 	blank := look(nil)
-	s.Resets = s.isolated || target.Reset != nil || differ(surveyed, blank)
+	s.Resets = s.isolated || target.Reset != nil || differ(surveyed, blank) || usesCopy && len(s.Observers) == 0
 	filled := look(s.World)
 	again := s.r.LookAgain(ctx, s.Observers)
 	s.Restless = s.Restless || len(state.Changes(filled, again, s.Noise)) > 0

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/target/workspace"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -19,17 +21,27 @@ import (
 type instance struct {
 	tool.Session
 	target *Target
+	copy   *workspace.Copy // that it runs in, or nil
+	listed []tool.Tool
 	tools  map[string]tool.Tool
 	bound  bindings
 }
 
 func newInstance(session tool.Session, target *Target) *instance {
 	in := &instance{Session: session, target: target, tools: map[string]tool.Tool{}, bound: bindings{}}
+	in.copy = target.Workspace.CopyOf(filepath.Dir(session.Scratch()))
 	for _, t := range session.Tools() {
-		in.tools[t.Name] = t
+		t = realTool(t, target.Workspace)
+		in.listed, in.tools[t.Name] = append(in.listed, t), t
 	}
 	return in
 }
+
+// Tools lists what the instance serves.
+func (in *instance) Tools() []tool.Tool { return in.listed }
+
+// Stderr is the end of what the instance has logged.
+func (in *instance) Stderr() string { return in.target.Workspace.Real(in.Session.Stderr()) }
 
 func (in *instance) onlyReads(name string) bool {
 	return in.tools[name].ReadOnly || in.target.Readers[name]
@@ -91,6 +103,9 @@ func (in *instance) send(ctx context.Context, call tool.Call) tool.Wait {
 
 // expand puts the values of ${scratch} and the other variables into a call.
 func (in *instance) expand(call tool.Call) tool.Call {
+	if bytes.Contains(call.Arguments, []byte("/")) && in.copy != nil {
+		call.Arguments = []byte(in.copy.Rewrite(string(call.Arguments)))
+	}
 	if !bytes.Contains(call.Arguments, []byte("${")) {
 		return call
 	}
@@ -110,7 +125,8 @@ func (in *instance) expand(call tool.Call) tool.Call {
 func (in *instance) finish(ctx context.Context, p pending, limit time.Duration) outcome.Outcome {
 	t := in.tools[p.step.Tool]
 	t.ReadOnly = in.onlyReads(t.Name)
-	o := in.target.Judge.Outcome(t, p.sent, p.wait(ctx, limit), in.Scratch())
+	o := in.target.Judge.Outcome(t, p.sent, realResult(p.wait(ctx, limit), in.target.Workspace), in.Scratch())
+	in.target.excuseBlocked(&o)
 	in.bound.learn(p.step, o)
 	if p.step.Arguments == nil && o.Internal && o.Refused() && len(o.Faults) == 0 && in.takesEmptyObject(ctx, t.Name, limit) {
 		// Leaving the arguments out is allowed, and means {}. An internal error for
@@ -128,5 +144,7 @@ func (in *instance) takesEmptyObject(ctx context.Context, name string, limit tim
 
 // linger waits up to d for an exit or for noise, and blames it on the last call.
 func (in *instance) linger(ctx context.Context, last tool.Call, d time.Duration) outcome.Outcome {
-	return outcome.Between(last, in.Linger(ctx, d), in.Scratch())
+	o := outcome.Between(last, realResult(in.Linger(ctx, d), in.target.Workspace), in.Scratch())
+	in.target.excuseBlocked(&o)
+	return o
 }

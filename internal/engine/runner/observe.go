@@ -64,7 +64,7 @@ func (r *Runner) Look(ctx context.Context, reads []tool.Call) (seen state.State,
 	if r.in == nil {
 		return nil, nil
 	}
-	seen, complete := state.ReadFiles(r.in.Scratch())
+	seen, complete := r.readFiles()
 	r.looks.truncated = r.looks.truncated || !complete
 	answers := r.looks.answers(seen, r.Target.Rewinds && complete)
 	for _, read := range reads {

@@ -101,10 +101,10 @@ func (r *Runner) Session(ctx context.Context) tool.Session {
 
 // Tools lists what the target serves.
 func (r *Runner) Tools(ctx context.Context) []tool.Tool {
-	if s := r.Session(ctx); s != nil {
-		return s.Tools()
+	if r.Session(ctx) == nil {
+		return nil
 	}
-	return nil
+	return r.in.Tools()
 }
 
 // Close stops the instance, so that the next one is a new process. It returns [Runner.Err].
@@ -161,7 +161,7 @@ func (r *Runner) restart(ctx context.Context) bool {
 	}
 	session, err := r.Target.start(ctx, r.Probed)
 	if err != nil {
-		r.err = cmp.Or(ctx.Err(), err)
+		r.err = cmp.Or(ctx.Err(), r.Target.explainStart(err))
 		return false
 	}
 	r.in, r.calls, r.looks = newInstance(session, r.Target), nil, lookCache{}
@@ -175,11 +175,11 @@ func (r *Runner) restart(ctx context.Context) bool {
 }
 
 func (r *Runner) checkpoint() *checkpoint {
-	return &checkpoint{state.Take(r.in.Scratch()), maps.Clone(r.in.bound)}
+	return &checkpoint{state.Take(r.in.Scratch(), r.in.copy.Places()...), maps.Clone(r.in.bound)}
 }
 
 func (r *Runner) rewind(to *checkpoint) bool {
-	if r.in == nil || to == nil || !r.Target.Rewinds || !to.files.Restore(r.in.Scratch()) {
+	if r.in == nil || to == nil || !r.Target.Rewinds || !to.files.Restore() {
 		return false
 	}
 	r.in.bound = maps.Clone(to.bound)

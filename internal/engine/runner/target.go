@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/target/workspace"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -18,6 +19,8 @@ type Target struct {
 	Name  string
 	Tools tool.Target
 	Judge outcome.Judge
+	// Workspace is the one in which Tools starts its processes, if it has one.
+	Workspace *workspace.Workspace
 
 	// Vars are the values of the ${NAME} placeholders that calls may hold, besides
 	// ${scratch}. No other name is expanded, so a failure file from a stranger
@@ -38,7 +41,7 @@ type Target struct {
 
 	// Readers holds the tools that are known to change nothing, besides those that say so.
 	Readers map[string]bool
-	// Rewinds says that the target keeps all of its state in scratch files, so that
+	// Rewinds says that the target keeps all of its state in files that it is seen to use, so that
 	// putting them back is as good as a restart.
 	Rewinds bool
 

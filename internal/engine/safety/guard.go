@@ -32,12 +32,16 @@ type Guard struct {
 	// InScratch says that the tool runs in the scratch folder, so that a path which is
 	// left out stands for a place in there.
 	InScratch bool
+	// Exposed says that nothing keeps the tool from changing real files, so that it gets no
+	// name that could stand for a whole folder.
+	Exposed bool
 
 	input       *schema.Schema
 	writes      bool
 	files       bool // the tool says that it deals in files
 	unnamedPath bool // it does, yet no argument is plainly a path, so any may be
 	waits       bool
+	schemes     []string        // the tool's own, as in memory://
 	trusted     map[string]bool // the user's own values
 	roles       sync.Map        // roleKey → Role
 	held        sync.Map        // *schema.Schema → bool
@@ -54,7 +58,7 @@ func New(t tool.Tool, input *schema.Schema, examples []any) *Guard {
 	name := strings.Join(words.Split(t.Name), " ")
 	summary, _, _ := strings.Cut(t.Description, ". ")
 	g := &Guard{
-		input: input, writes: !t.ReadOnly, trusted: map[string]bool{},
+		input: input, writes: !t.ReadOnly, trusted: map[string]bool{}, schemes: ownSchemes(t),
 		files: saysFiles().MatchString(name + " " + summary),
 		waits: saysWait().MatchString(name + " " + t.Description),
 	}
@@ -136,7 +140,8 @@ func (g *Guard) allows(s *schema.Schema, role Role, v any) bool {
 			}
 		}
 		for name, member := range v {
-			if child := n.Child(name); !g.allows(child, g.Role(name, child), member) {
+			child := n.Child(name)
+			if !g.allows(child, g.Role(name, child), member) || g.mayNameFolder(name, child, member) {
 				return false
 			}
 		}
@@ -163,7 +168,7 @@ func (g *Guard) Permits(n *schema.Node, role Role, v any) bool {
 	case Path:
 		return isText && (InScratch(text) || g.Relative != nil && local(text) && g.Relative(text))
 	case Address:
-		return isText && (unreachable(text) || g.Offline && remote(text) || slices.Contains(n.Examples, v))
+		return isText && (unreachable(text) || g.Offline && remote(text) || g.isInternal(text) || slices.Contains(n.Examples, v))
 	case Process:
 		return text == NoProcess.String()
 	case Delay:

@@ -8,21 +8,40 @@ import (
 	"net/http"
 	"os"
 	"slices"
+
+	"github.com/agentkit/agentkit/internal/target/workspace"
 )
 
-// A Snapshot is the content of a small scratch folder, to be put back in place of a restart.
-type Snapshot map[string]entry
+// A Snapshot is the content of some small places, to be put back in place of a restart.
+type Snapshot []content
+
+// A content is the files and folders of one place.
+type content struct {
+	place   workspace.Place
+	entries map[string]entry
+}
 
 type entry struct {
 	mode fs.FileMode
 	data []byte
 }
 
-// Take copies a scratch folder. It returns nil if that is large, or holds more than
-// plain files and folders.
-func Take(scratch string) Snapshot {
-	c, files, room := Snapshot{}, os.DirFS(scratch), int64(maxBytes)
-	err := fs.WalkDir(files, ".", func(name string, d fs.DirEntry, err error) error {
+// Take copies a scratch folder and other places. It returns nil if one is large, or holds
+// more than plain files and folders.
+func Take(scratch string, others ...workspace.Place) (s Snapshot) {
+	for _, place := range append([]workspace.Place{{Dir: scratch}}, others...) {
+		entries := entriesOf(place)
+		if entries == nil {
+			return nil
+		}
+		s = append(s, content{place, entries})
+	}
+	return s
+}
+
+func entriesOf(place workspace.Place) map[string]entry {
+	c, files, room := map[string]entry{}, os.DirFS(place.Dir), int64(maxBytes)
+	err := walk(place, func(name string, d fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -46,17 +65,21 @@ func Take(scratch string) Snapshot {
 	return c
 }
 
-// Restore makes the scratch folder what it was, and reports whether it could. Of
-// binary files it touches only documents, archives and media: any other may be a
-// database, which its server has open.
-func (c Snapshot) Restore(scratch string) bool {
-	now := Take(scratch)
-	root, err := os.OpenRoot(scratch)
+// Restore makes the places what they were, and reports whether it could. Of binary files it
+// touches only documents, archives and media: any other may be a database, which its
+// server has open.
+func (s Snapshot) Restore() bool {
+	return s != nil && !slices.ContainsFunc(s, func(c content) bool { return !c.restore() })
+}
+
+func (saved content) restore() bool {
+	c, now := saved.entries, entriesOf(saved.place)
+	root, err := os.OpenRoot(saved.place.Dir)
 	if err != nil {
 		return false
 	}
 	defer root.Close()
-	if c == nil || now == nil {
+	if now == nil {
 		return false
 	}
 	for name, e := range now {

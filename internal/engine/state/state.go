@@ -21,7 +21,7 @@ const (
 
 // A View is one file, or the answer to one read. One goroutine uses it at a time.
 type View struct {
-	Name string // the tool, or the path in the scratch folder
+	Name string // the tool, or a path: in the scratch folder, or else after ./ or ~/
 	Kind Kind
 	Text string
 
@@ -64,7 +64,7 @@ func (s State) Where(keep func(*View) bool) State {
 // Reads returns the views that tools gave.
 func (s State) Reads() State { return s.Where(func(v *View) bool { return v.Kind == Read }) }
 
-// Files returns the views of the scratch folder.
+// Files returns the views of files and folders.
 func (s State) Files() State { return s.Where(func(v *View) bool { return v.Kind != Read }) }
 
 // Counterpart returns the view of s that shows the same file, or the same read with

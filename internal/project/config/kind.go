@@ -92,10 +92,10 @@ func (r *resolver) source() (err error) {
 
 func (r *resolver) file(key, path string) (string, error) {
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.base, path)
+		path = filepath.Join(r.Base, path)
 	}
 	if !isFile(path) {
-		return "", r.errorf(key, "names %s, which is no file; give the path of one, from %s", path, r.base)
+		return "", r.errorf(key, "names %s, which is no file; give the path of one, from %s", path, r.Base)
 	}
 	return filepath.Clean(path), nil
 }
@@ -107,7 +107,7 @@ func (r *resolver) interpreter() error {
 			return err
 		}
 		if i == 0 && filepath.Base(word) != word && !filepath.IsAbs(word) {
-			word = filepath.Join(r.base, word)
+			word = filepath.Join(r.Base, word)
 		}
 		r.Command = append(r.Command, word)
 	}

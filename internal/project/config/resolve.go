@@ -20,6 +20,8 @@ type Resolved struct {
 	Env      []string // the target's own, as sorted KEY=VALUE
 	Dir      string   // absolute, or starting with ${scratch}
 	Fixtures string   // absolute, or ""
+	Writable []string // absolute
+	Base     string   // the folder that relative paths start from
 
 	// Source is a file's absolute path, a module's name or a document's URL, and
 	// Object what was picked from it.
@@ -39,7 +41,6 @@ type Resolved struct {
 type resolver struct {
 	Resolved
 	target *Target
-	base   string
 	lookup func(string) (string, bool)
 	used   []string // the variables looked up, as KEY=VALUE
 }
@@ -51,9 +52,9 @@ func (t *Target) Resolve(dir string, lookup func(string) (string, bool)) (*Resol
 	if err != nil {
 		return nil, err
 	}
-	r := &resolver{target: t, base: base, lookup: lookup}
+	r := &resolver{Resolved: Resolved{Base: base}, target: t, lookup: lookup}
 	r.Vars, r.Secrets = map[string]string{}, map[string]string{}
-	for _, step := range []func() error{r.fixtures, r.dir, r.command, r.env, r.source, r.service, r.examples} {
+	for _, step := range []func() error{r.fixtures, r.writable, r.dir, r.command, r.env, r.source, r.service, r.examples} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -96,6 +97,28 @@ func (r *resolver) fixtures() error {
 	return err
 }
 
+func (r *resolver) writable() error {
+	for i, text := range r.target.Writable {
+		key := fmt.Sprintf("writable[%d]", i)
+		path, err := r.expand(key, text)
+		if err != nil {
+			return err
+		}
+		if rest, inHome := strings.CutPrefix(path+"/", "~/"); inHome {
+			home, _ := os.UserHomeDir() // without one, the path is not found below
+			path = filepath.Join(home, rest)
+		} else if !filepath.IsAbs(path) {
+			path = filepath.Join(r.Base, path)
+		}
+		_, err = os.Stat(path)
+		if err != nil {
+			return r.errorf(key, "is %s, which does not exist; create it, or name the folder that it is made in", path)
+		}
+		r.Writable = append(r.Writable, path)
+	}
+	return nil
+}
+
 func (r *resolver) dir() error {
 	path, err := r.expand("dir", r.target.Dir)
 	if err != nil {
@@ -115,12 +138,12 @@ func (r *resolver) dir() error {
 
 func (r *resolver) folder(key, path string) (string, error) {
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.base, path)
+		path = filepath.Join(r.Base, path)
 	}
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", r.errorf(key, "is %s, which does not exist; create it, or give a path relative to %s", path, r.base)
+		return "", r.errorf(key, "is %s, which does not exist; create it, or give a path relative to %s", path, r.Base)
 	case err != nil:
 		return "", r.errorf(key, "cannot be read: %v; check the path and its permissions", err)
 	case !info.IsDir():
@@ -140,7 +163,7 @@ func (r *resolver) command() error {
 		}
 		// A program named without a folder comes from PATH.
 		if (i > 0 || filepath.Base(word) != word) && r.leftBehind(word) {
-			word = filepath.Join(r.base, word)
+			word = filepath.Join(r.Base, word)
 		}
 		r.Command = append(r.Command, word)
 	}
@@ -154,7 +177,7 @@ func (r *resolver) command() error {
 // server would not find from its working directory. Folders do not count: one
 // called "data" is more likely meant to be made afresh than to be written to.
 func (r *resolver) leftBehind(word string) bool {
-	if r.Dir == r.base || filepath.IsAbs(word) || !isFile(filepath.Join(r.base, word)) {
+	if r.Dir == r.Base || filepath.IsAbs(word) || !isFile(filepath.Join(r.Base, word)) {
 		return false
 	}
 	dir := r.Dir

@@ -16,7 +16,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/target/pipe"
@@ -75,7 +74,9 @@ func (m *Module) Start(ctx context.Context, spec proc.Spec) (*Session, error) {
 
 func (s *Session) load(ctx context.Context, m *Module) error {
 	settings := m.Settings
-	settings.CallDir = strings.ReplaceAll(settings.CallDir, proc.Placeholder, s.Scratch())
+	for _, path := range []*string{&settings.Source, &settings.Setup, &settings.Home, &settings.CallDir} {
+		*path = s.conn.Expand(*path)
+	}
 	settings.AllowHosts = append([]string{}, settings.AllowHosts...)
 	params, err := json.Marshal(settings)
 	if err != nil {

@@ -9,12 +9,10 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/agentkit/agentkit/internal/target/host"
 	"github.com/agentkit/agentkit/internal/target/proc"
@@ -31,13 +29,8 @@ var quiet = []string{
 	"LANGCHAIN_TRACING=", "LANGCHAIN_TRACING_V2=false",
 }
 
-// A Target runs a module in Node.
-type Target struct {
-	host.Module
-
-	mu    sync.Mutex
-	cache string // the folder of compiled code that its processes share
-}
+// A Target runs a module in Node. Its Spec needs a workspace.
+type Target struct{ host.Module }
 
 // Start loads the module in a fresh process.
 func (t *Target) Start(ctx context.Context) (tool.Session, error) {
@@ -48,10 +41,7 @@ func (t *Target) Start(ctx context.Context) (tool.Session, error) {
 		}
 		spec.Command = []string{"node"}
 	}
-	cache, err := t.cacheFolder()
-	if err != nil {
-		return nil, err
-	}
+	cache := filepath.Join(spec.Workspace.Dir(), "compiled")
 	main := filepath.FromSlash(proc.Placeholder + "/../agentkit/js/host/main.cjs")
 	spec.Command = slices.Concat(spec.Command, []string{main, cache, t.Source, t.Setup})
 	spec.Install = func(dir string, _ []string) ([]string, error) { return quiet, os.CopyFS(dir, scripts) }
@@ -60,28 +50,4 @@ func (t *Target) Start(ctx context.Context) (tool.Session, error) {
 		return nil, err
 	}
 	return session, nil
-}
-
-func (t *Target) cacheFolder() (string, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.cache == "" {
-		dir, err := os.MkdirTemp("", "agentkit-node-")
-		if err == nil {
-			t.cache, err = filepath.Abs(dir)
-		}
-		if err != nil {
-			return "", fmt.Errorf("cannot make a folder for Node's compile cache: %w", err)
-		}
-	}
-	return t.cache, nil
-}
-
-// Close removes what the target's processes have shared.
-func (t *Target) Close() error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	cache := t.cache
-	t.cache = ""
-	return os.RemoveAll(cache)
 }

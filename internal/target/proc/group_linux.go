@@ -12,9 +12,9 @@ func attributes() *syscall.SysProcAttr {
 }
 
 // killMarked kills descendants that left the process group. They are known by
-// an entry of the environment that they inherited.
-func killMarked(entry string) {
-	mark := []byte(entry + "\x00")
+// the start of an entry of the environment that they inherited.
+func killMarked(start string) {
+	mark := []byte(start)
 	entries, _ := os.ReadDir("/proc")
 	for _, e := range entries {
 		pid, err := strconv.Atoi(e.Name())

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/agentkit/agentkit/internal/target/workspace"
 )
 
 // Placeholder stands for the scratch folder in commands, settings and saved calls.
@@ -31,6 +33,9 @@ type Spec struct {
 	Env      []string // KEY=VALUE, on top of our own environment
 	Dir      string
 	Fixtures string // a folder to copy into the scratch folder
+
+	// Workspace, if not nil, keeps the child away from the user's files.
+	Workspace *workspace.Workspace
 
 	// LogStdout sends stdout to the log too, for a child that speaks no protocol there.
 	LogStdout bool
@@ -55,6 +60,7 @@ type Process struct {
 	Stderr  *Log
 	Scratch string
 
+	files  *Scratch
 	cmd    *exec.Cmd
 	group  group
 	exited chan struct{}
@@ -63,33 +69,19 @@ type Process struct {
 
 // Start runs spec with a fresh scratch folder.
 func Start(spec Spec) (_ *Process, err error) {
-	scratch, err := NewScratch(spec.Fixtures)
+	files, err := newScratchIn(spec.Workspace, spec.Fixtures)
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{Scratch: scratch, exited: make(chan struct{})}
+	p := &Process{Scratch: files.Path, files: files, exited: make(chan struct{})}
 	defer func() {
 		if err != nil {
 			_ = p.release()
 		}
 	}()
-	expand := func(words ...string) []string {
-		out := make([]string, len(words))
-		for i, word := range words {
-			out[i] = strings.ReplaceAll(word, Placeholder, scratch)
-		}
-		return out
-	}
-	argv := expand(spec.Command...)
-	p.cmd = exec.Command(argv[0], argv[1:]...)
-	p.cmd.Dir = expand(spec.Dir)[0]
-	p.cmd.Env = append(append(p.cmd.Environ(), expand(spec.Env...)...), scratchVar+"="+scratch)
-	if spec.Install != nil {
-		more, err := spec.Install(filepath.Join(filepath.Dir(scratch), "agentkit"), p.cmd.Env)
-		if err != nil {
-			return nil, err
-		}
-		p.cmd.Env = append(p.cmd.Env, more...)
+	p.cmd, err = p.command(spec)
+	if err != nil {
+		return nil, err
 	}
 
 	// With pipes of our own, Wait returns when the child ends even if a
@@ -111,11 +103,16 @@ func Start(spec Spec) (_ *Process, err error) {
 		p.cmd.Stdout = p.Stderr.w
 	}
 
-	if p.group, err = startGroup(p.cmd); err != nil {
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%q was not found; install it or correct the command", argv[0])
-		}
-		return nil, fmt.Errorf("cannot run %q: %w", argv[0], err)
+	start := func() { p.group, err = startGroup(p.cmd) }
+	if spec.Workspace != nil {
+		spec.Workspace.Launch(start)
+	} else {
+		start()
+	}
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%q was not found; install it or correct the command", spec.Command[0])
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot run %q: %w", spec.Command[0], err)
 	}
 	p.stop = sync.OnceValue(p.stopInStages)
 	go func() {
@@ -123,6 +120,35 @@ func Start(spec Spec) (_ *Process, err error) {
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+func (p *Process) command(spec Spec) (*exec.Cmd, error) {
+	var argv []string
+	for _, word := range spec.Command {
+		argv = append(argv, p.Expand(word))
+	}
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = p.Expand(spec.Dir)
+	cmd.Env = cmd.Environ()
+	if p.files.copy != nil {
+		cmd.Env = p.files.copy.Env(cmd.Env)
+	}
+	for _, entry := range spec.Env {
+		cmd.Env = append(cmd.Env, p.Expand(entry))
+	}
+	cmd.Env = append(cmd.Env, scratchVar+"="+p.Scratch)
+	if spec.Install == nil {
+		return cmd, nil
+	}
+	more, err := spec.Install(filepath.Join(filepath.Dir(p.Scratch), "agentkit"), cmd.Env)
+	cmd.Env = append(cmd.Env, more...)
+	return cmd, err
+}
+
+// Expand returns a text as the child should get it: with its scratch folder for
+// [Placeholder], and with its own copy for the working folder.
+func (p *Process) Expand(text string) string {
+	return strings.ReplaceAll(p.files.copy.Rewrite(text), Placeholder, p.Scratch)
 }
 
 // Exited is closed when the child has ended.
@@ -163,5 +189,5 @@ func (p *Process) release() error {
 	if p.Stderr != nil {
 		p.Stderr.close()
 	}
-	return RemoveScratch(p.Scratch)
+	return p.files.Remove()
 }

@@ -1,35 +1,67 @@
 package proc
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/agentkit/agentkit/internal/target/tempdir"
+	"github.com/agentkit/agentkit/internal/target/workspace"
 )
 
+// A Scratch is a scratch folder. It lies inside a private parent, so that a tool which
+// writes beside it, or removes it, does no harm.
+type Scratch struct {
+	Path string
+	// Remove removes the folder and its parent.
+	Remove func() error
+
+	copy *workspace.Copy // nil without a workspace
+}
+
 // NewScratch makes a folder that holds a copy of fixtures, if that is not "".
-// It lies inside a private parent, so that a tool which writes beside it, or
-// removes it, does no harm.
-func NewScratch(fixtures string) (string, error) {
-	tmp, err := filepath.EvalSymlinks(os.TempDir()) // servers compare real paths
-	if err == nil {
-		tmp, err = filepath.Abs(tmp)
+func NewScratch(fixtures string) (*Scratch, error) {
+	parent, err := tempdir.New()
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		tmp, err = os.MkdirTemp(tmp, "agentkit-")
+	s := &Scratch{Remove: parent.Remove}
+	return s, s.fill(parent.Path, fixtures)
+}
+
+// newScratchIn is NewScratch beside a copy of the workspace's folder, if there is a workspace.
+func newScratchIn(w *workspace.Workspace, fixtures string) (*Scratch, error) {
+	if w == nil {
+		return NewScratch(fixtures)
+	}
+	c, err := w.Take()
+	if err != nil {
+		return nil, err
+	}
+	parent, err := c.Private()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a scratch folder: %w", err)
+	}
+	s := &Scratch{copy: c}
+	s.Remove = func() error {
+		defer c.Release()
+		return tempdir.RemoveAll(parent)
+	}
+	return s, s.fill(parent, fixtures)
+}
+
+func (s *Scratch) fill(parent, fixtures string) error {
+	s.Path = filepath.Join(parent, "scratch")
+	err := os.Mkdir(s.Path, 0o700)
+	if err == nil && fixtures != "" {
+		err = copyFixtures(s.Path, fixtures)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot make a scratch folder: %w", err)
+		return errors.Join(fmt.Errorf("cannot fill the scratch folder: %w", err), s.Remove())
 	}
-	scratch := filepath.Join(tmp, "scratch")
-	if err = os.Mkdir(scratch, 0o700); err == nil && fixtures != "" {
-		err = copyFixtures(scratch, fixtures)
-	}
-	if err != nil {
-		_ = RemoveScratch(scratch)
-		return "", fmt.Errorf("cannot fill the scratch folder: %w", err)
-	}
-	return scratch, nil
+	return nil
 }
 
 func copyFixtures(scratch, fixtures string) error {
@@ -53,18 +85,10 @@ func copyFixtures(scratch, fixtures string) error {
 	})
 }
 
-// RemoveScratch removes a folder made by [NewScratch].
-func RemoveScratch(scratch string) error {
-	parent := filepath.Dir(scratch)
-	if os.RemoveAll(parent) == nil {
-		return nil
+// Sweep ends the processes and removes the folders that killed runs have left.
+func Sweep() {
+	for _, path := range tempdir.Abandoned() {
+		killMarked(scratchVar + "=" + path + "/")
+		_ = tempdir.RemoveAll(path) // the next run tries again
 	}
-	// A tool may have taken the permissions off a folder.
-	_ = filepath.WalkDir(parent, func(name string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(parent)
 }

@@ -27,6 +27,7 @@ type Instance struct {
 	service Service
 	port    string // what PortPlaceholder stands for
 	scratch string
+	files   *proc.Scratch   // nil if a process owns the scratch folder
 	process *proc.Process   // nil if someone else runs the service
 	exited  <-chan struct{} // likewise
 
@@ -93,8 +94,8 @@ func (in *Instance) Close() (err error) {
 	in.kept.CloseIdleConnections()
 	if in.process != nil {
 		err = in.process.Stop()
-	} else if in.scratch != "" {
-		err = proc.RemoveScratch(in.scratch)
+	} else if in.files != nil {
+		err = in.files.Remove()
 	}
 	in.client.mu.Lock()
 	defer in.client.mu.Unlock()

@@ -94,9 +94,10 @@ func (c *Client) start(ctx context.Context, s Service, chosen bool) (_ *Instance
 		return nil, err
 	}
 	if len(s.Spec.Command) == 0 {
-		if in.scratch, err = proc.NewScratch(s.Spec.Fixtures); err != nil {
+		if in.files, err = proc.NewScratch(s.Spec.Fixtures); err != nil {
 			return nil, err
 		}
+		in.scratch = in.files.Path
 		return in, in.find(ctx)
 	}
 	if !chosen && in.dial(ctx) == nil && !proxied(in.URL) {

@@ -16,7 +16,40 @@ import (
 // parent folders. A symbolic link is followed and kept. What cannot be
 // replaced, such as /dev/stdout or a named pipe, is written to directly.
 func Write(path string, data []byte) error {
-	err := write(path, data)
+	return explain(path, write(path, data))
+}
+
+// Check returns the error that [Write] would, as far as that can be told with nothing changed.
+func Check(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return fmt.Errorf("cannot write %s: it is a folder", path)
+	case err == nil && (standardStream(info) != nil || !info.Mode().IsRegular()):
+		return nil
+	}
+	folder := filepath.Dir(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		folder = filepath.Dir(target)
+	}
+	for isMissing(folder) && folder != filepath.Dir(folder) {
+		folder = filepath.Dir(folder)
+	}
+	temp, err := os.CreateTemp(folder, tempName)
+	if err != nil {
+		return explain(path, err)
+	}
+	return errors.Join(temp.Close(), os.Remove(temp.Name()))
+}
+
+const tempName = ".agentkit-*.tmp"
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func explain(path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -43,7 +76,7 @@ func write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".agentkit-*.tmp")
+	temp, err := os.CreateTemp(filepath.Dir(path), tempName)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,8 @@ def main() -> None:
     lifeline, _ = posix.pipe()
     files = (0, 1, 2, posix.open(".", posix.O_RDONLY), lifeline)
     # All else in the environment is the same for every fork.
-    scratch = posix.environ[b"AGENTKIT_SCRATCH"]
-    variables = {name: value for name, value in posix.environ.items() if scratch in value or name == b"PWD"}
+    own = posix.environ[b"AGENTKIT_COPY"]  # the scratch folder lies in it too
+    variables = {name: value for name, value in posix.environ.items() if own in value or name == b"PWD"}
     rights = b"".join(file.to_bytes(4, sys.byteorder) for file in files)
     server.sendmsg([marshal.dumps((posix.getpgrp(), variables))], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)])
     posix.close(0)

@@ -133,7 +133,11 @@ class Server:
             os.close(stream)
         os.fchdir(folder)
         os.close(folder)
+        servers_copy = os.environ["AGENTKIT_COPY"] + os.sep
         os.environb.update(variables)
+        sys.path[:] = [entry.replace(servers_copy, os.environ["AGENTKIT_COPY"] + os.sep) for entry in sys.path]
+        if tempfile := sys.modules.get("tempfile"):
+            vars(tempfile)["tempdir"] = None
         # What the libraries do at exit is for the server to do, once.
         atexit._clear()
         vars(weakref.finalize)["_registry"].clear()

@@ -15,7 +15,7 @@ from typing import Any
 
 from . import blame, network
 
-ANY_FORK = ("AGENTKIT_SCRATCH", "PWD")
+ANY_FORK = ("AGENTKIT_SCRATCH", "AGENTKIT_COPY", "PWD", "TMPDIR", "TMP", "TEMP")
 
 
 def files_of_modules() -> dict[str, str | None]:
@@ -37,6 +37,7 @@ class Witness:
 
     def __init__(self, forbidden: frozenset[str] = frozenset()) -> None:
         self.forbidden = forbidden
+        self.copy = os.environ["AGENTKIT_COPY"]  # each process has its own copy of the working folder
         self.imports: list[str] = []
         self.reads: dict[str, set[str | None]] = {}
         self.real = read, listing, getcwd = os._Environ.__getitem__, os._Environ.__iter__, os.getcwd
@@ -84,7 +85,7 @@ class Witness:
             frame and frame.f_globals.get("__name__") != "__main__" and not blame.is_own(frame.f_code.co_filename)
         )
         if self.watching and in_library and name not in ANY_FORK:
-            self.reads.setdefault(name, set()).add(value)
+            self.reads.setdefault(name, set()).add(value and value.replace(self.copy, ""))
 
 
 class Lesson(Witness):
