@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -56,7 +58,7 @@ func TestGoFunctions(t *testing.T) {
 	s := &spy{T: t}
 	fuzz.Test(s, faulty...)
 	want := []string{
-		`(?s)^discount: panic: .*nil pointer.* \[exception\]\nwhen +coupon is left out.*gotest_test.go:31\n`,
+		`(?s)^discount: panic: .*nil pointer.* \[exception\]\nwhen +coupon is left out.*gotest_test.go:33\n`,
 		`^mean: the result cannot be serialised: .*Inf \[bad-output\]`,
 		`(?s)^quit: the process ended \(exit status 3\) \[exit\].*"Force": true`,
 	}
@@ -81,5 +83,20 @@ func TestGoFunctionThatTakesNoObject(t *testing.T) {
 	fuzz.Test(s, tool.Func("double", func(_ context.Context, n int) (int, error) { return 2 * n, nil }))
 	if len(s.errors) != 1 || !strings.Contains(s.errors[0], "take a struct") {
 		t.Errorf("got %q", s.errors)
+	}
+}
+
+func TestGoFunctionsChangeNoFileOfThePackage(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux blocks writes")
+	}
+	if os.Getenv("CANARY") == "" { // a child has the parent's
+		t.Setenv("CANARY", filepath.Join(t.TempDir(), "canary"))
+	}
+	fuzz.Test(t, tool.Func("total", total), tool.Func("stray", func(context.Context, struct{}) (string, error) {
+		return "done", os.WriteFile(os.Getenv("CANARY"), nil, 0o600)
+	}))
+	if _, err := os.Stat(os.Getenv("CANARY")); err == nil {
+		t.Error("the file was written")
 	}
 }

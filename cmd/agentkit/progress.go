@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -51,7 +52,7 @@ func showProgress() (note func(target, tool string), stop func()) {
 	if isTerminal(os.Stderr) {
 		wg.Go(func() { p.redraw(done) })
 	} else {
-		wg.Go(func() { p.log(done) })
+		wg.Go(func() { p.log(os.Stderr, done) })
 	}
 	return p.note, func() {
 		close(done)
@@ -74,13 +75,13 @@ func (p *progress) redraw(done <-chan struct{}) {
 }
 
 // log prints a line now and then, so that a CI job does not look stuck.
-func (p *progress) log(done <-chan struct{}) {
+func (p *progress) log(w io.Writer, done <-chan struct{}) {
 	for wait := firstLogLine; ; wait = nextLogLine {
 		select {
 		case <-done:
 			return
 		case <-time.After(wait):
-			fmt.Fprintln(os.Stderr, "agentkit: running ·", inert.Cut(p.line(), 200))
+			fmt.Fprintln(w, "agentkit: running ·", inert.Cut(p.line(), 200))
 		}
 	}
 }

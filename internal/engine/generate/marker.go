@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/safety"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -121,6 +122,8 @@ func (g *Generator) Freshen(args any, keys []jsonval.Path, serial int) any {
 			fresh, keepsForm = before+newName+number+after, true
 		} else if before, after, found := strings.Cut(text, "@"); found {
 			fresh, keepsForm = before+number+"@"+after, true
+		} else if later, isDate := daysLater(text, serial); isDate {
+			fresh, keepsForm = later, true
 		}
 		if !keepsForm || !n.Fits(g.resolved(fresh)) {
 			var matches bool
@@ -131,6 +134,23 @@ func (g *Generator) Freshen(args any, keys []jsonval.Path, serial int) any {
 		args = jsonval.With(args, path, fresh)
 	}
 	return args
+}
+
+// daysLater moves a text that starts with a date.
+func daysLater(text string, days int) (later string, isDate bool) {
+	end := min(len(text), len(time.DateOnly))
+	date, err := time.Parse(time.DateOnly, text[:end])
+	return date.AddDate(0, 0, days).Format(time.DateOnly) + text[end:], err == nil
+}
+
+// Dates lists the places in the working arguments that hold a date.
+func (g *Generator) Dates() []jsonval.Path {
+	return slices.DeleteFunc(Scalars(g.Working), func(path jsonval.Path) bool {
+		v, _ := jsonval.Get(g.Working, path)
+		text, _ := v.(string)
+		_, isDate := daysLater(text, 0)
+		return !isDate
+	})
 }
 
 // Other returns args with another usual value at path. ok is false if there is none.

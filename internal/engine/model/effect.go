@@ -96,7 +96,9 @@ func (s *survey) findKeys(ctx context.Context, t *Tool, refused bool) bool {
 	for _, path := range slices.Backward(names) {
 		choices = append(choices, []jsonval.Path{path})
 	}
-	if refused {
+	// Where it shows whether a call has made a record, any argument can be tried.
+	if refused || t.Effect == Creates {
+		choices = append(choices, t.Dates()) // all together, so that a start stays before its end
 		for _, path := range t.Texts(t.Working) {
 			choices = append(choices, []jsonval.Path{path})
 		}

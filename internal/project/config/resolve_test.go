@@ -65,7 +65,7 @@ targets:
 	want := &Resolved{
 		Command: []string{"node", filepath.Join(config.Dir, "server.js"), "seeded.json", "${scratch}", "--api-key", "k3y-value", "${HOME}"},
 		Env:     []string{"A=t0ken-value", "B=${scratch}/db", "C="},
-		Dir:     "${scratch}", Fixtures: filepath.Join(config.Dir, "seed"),
+		Dir:     "${scratch}", Fixtures: filepath.Join(config.Dir, "seed"), Base: config.Dir,
 		Examples: map[string][]object{"login": {
 			{"user": "${USER_ID}", "password": "${example.login.password}", "note": "none ${a + b} ${c}"},
 			{"password": "${example.login.2.password}", "token": "Bearer ${PIN}", "to": []any{"${example.login.2.to}"}},

@@ -26,9 +26,10 @@ const (
 
 var tools = map[string]tool{
 	// Correct tools.
-	"get_time":  {schema: textSchema, run: says("noon")},
-	"get_date":  {schema: textSchema, run: says("Monday")},
-	"save_note": {schema: textSchema, writes: true, run: says("saved")},
+	"get_time":     {schema: textSchema, run: says("noon")},
+	"get_date":     {schema: textSchema, run: says("Monday")},
+	"save_note":    {schema: textSchema, writes: true, run: says("saved")},
+	"save_project": {schema: `"properties":{"project":{"type":"string"}},"required":["project"]`, writes: true, run: says("saved")},
 	"get_slowly": {schema: modeSchema, run: rarely(func(*server, object) (string, bool) {
 		time.Sleep(1500 * time.Millisecond)
 		return "done", false
