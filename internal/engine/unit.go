@@ -220,7 +220,7 @@ func (u *unit) observed(t *toolRun, source Source, tr trial, o runner.Observatio
 		t.noteLoss(tr.input.Args, last)
 	}
 	if u.r.Truncated() {
-		t.skip(report.ErrorChangedState, "${scratch} has over 2,000 files or 8 MiB, and the rest was not looked at")
+		t.skip(report.ErrorChangedState, "the target has over 2,000 files or 8 MiB, and the rest was not looked at")
 	}
 	source.Observe(tr, o)
 	u.used = slices.ContainsFunc(o.Results, outcome.Outcome.Succeeded)

@@ -135,7 +135,7 @@ func needsState(m *model.Model, t *model.Tool) string {
 	case !m.Resets:
 		return "a restart was not seen to reset the state; point the target's data at ${scratch}, or give it a reset command"
 	case !t.Observed:
-		return "no read and no file in ${scratch} shows a change by the tool"
+		return "no read and no file shows a change by the tool"
 	}
 	return ""
 }
@@ -145,5 +145,5 @@ func needsStoredText(m *model.Model, t *model.Tool) string {
 	if whyNot := needsState(m, t); whyNot != "" || len(t.Stored) > 0 || len(t.Unshown) == 0 {
 		return whyNot
 	}
-	return "no read and no file in ${scratch} shows a text that the tool was sent"
+	return "no read and no file shows a text that the tool was sent"
 }

@@ -87,8 +87,8 @@ func copyFixtures(scratch, fixtures string) error {
 
 // Sweep ends the processes and removes the folders that killed runs have left.
 func Sweep() {
-	for _, path := range tempdir.Abandoned() {
-		killMarked(scratchVar + "=" + path + "/")
-		_ = tempdir.RemoveAll(path) // the next run tries again
+	for _, dir := range tempdir.Abandoned() {
+		killMarked(scratchVar + "=" + dir.Path + "/")
+		_ = dir.Remove() // the next run tries again
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 )
 
 // Prefix starts the name of every folder.
@@ -20,7 +21,7 @@ const lockName = "in-use"
 type Dir struct {
 	// Path is absolute and has no links in it, since servers compare real paths.
 	Path string
-	lock *os.File
+	lock *os.File // nil where files cannot be locked
 }
 
 // New makes a folder.
@@ -34,18 +35,26 @@ func New() (*Dir, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(path))
 	}
-	if tryLock(file) {
-		err = os.Rename(file.Name(), filepath.Join(path, lockName))
+	if !tryLock(file) {
+		return &Dir{Path: path}, file.Close()
 	}
-	return &Dir{Path: path, lock: file}, err
+	return &Dir{Path: path, lock: file}, os.Rename(file.Name(), filepath.Join(path, lockName))
 }
 
+// create takes the first name that is free. So one run after another has the same paths,
+// and a compiler finds its cached work.
 func create() (string, error) {
 	parent, err := location()
 	if err != nil {
 		return "", err
 	}
-	return os.MkdirTemp(parent, Prefix)
+	for number := 0; ; number++ {
+		path := filepath.Join(parent, Prefix+strconv.Itoa(number))
+		err := os.Mkdir(path, 0o700)
+		if !errors.Is(err, fs.ErrExist) {
+			return path, err
+		}
+	}
 }
 
 func location() (string, error) {
@@ -58,7 +67,7 @@ func location() (string, error) {
 
 // Remove removes the folder.
 func (d *Dir) Remove() error {
-	_ = d.lock.Close() // nothing was written to it
+	defer d.lock.Close() // last, so that no sweep works on a name that a new run has taken
 	return RemoveAll(d.Path)
 }
 
@@ -76,8 +85,8 @@ func RemoveAll(path string) error {
 	return os.RemoveAll(path)
 }
 
-// Abandoned lists the folders whose owner has ended without removing them.
-func Abandoned() (paths []string) {
+// Abandoned takes over the folders whose owner has ended without removing them.
+func Abandoned() (dirs []*Dir) {
 	parent, err := location()
 	if err != nil {
 		return nil
@@ -85,18 +94,28 @@ func Abandoned() (paths []string) {
 	locks, _ := fs.Glob(os.DirFS(parent), Prefix+"*/"+lockName) // the pattern is valid
 	for _, name := range locks {
 		path := filepath.Join(parent, filepath.Dir(name))
-		if isOurs(path) && isUnlocked(filepath.Join(path, lockName)) {
-			paths = append(paths, path)
+		if !isOurs(path) {
+			continue
+		}
+		if lock := takeLock(filepath.Join(path, lockName)); lock != nil {
+			dirs = append(dirs, &Dir{Path: path, lock: lock})
 		}
 	}
-	return paths
+	return dirs
 }
 
-func isUnlocked(path string) bool {
+// takeLock returns nil if another process has the lock, or has just removed it.
+func takeLock(path string) *os.File {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil
 	}
-	defer file.Close()
-	return tryLock(file)
+	locked := tryLock(file)
+	opened, _ := file.Stat()
+	present, _ := os.Stat(path)
+	if locked && os.SameFile(opened, present) {
+		return file
+	}
+	_ = file.Close() // it was only read
+	return nil
 }

@@ -5,7 +5,6 @@ package tempdir
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 )
 
@@ -24,7 +23,7 @@ func TestOnlyAFolderWithoutItsOwnerIsAbandoned(t *testing.T) {
 		t.Fatal(err)
 	}
 	dirs[1].lock.Close() // as the end of its process would
-	if got := Abandoned(); !slices.Equal(got, []string{dirs[1].Path}) {
+	if got := Abandoned(); len(got) != 1 || got[0].Path != dirs[1].Path {
 		t.Errorf("abandoned: %v, want only %s", got, dirs[1].Path)
 	}
 }
