@@ -163,6 +163,14 @@ func TestNodeEndings(t *testing.T) {
 
 func TestNodeRefusals(t *testing.T) {
 	r := nodeProject(t, nil).results(passes, "fuzz", "--allow-writes", "--cases", "40", fixture(t, "agents-node/refusals.mjs"))
+	var uncaught []string
+	for _, f := range r.Findings {
+		uncaught = append(uncaught, f.Tool+" "+string(f.Check))
+	}
+	if diff := cmp.Diff([]string{"address uncaught", "parser uncaught"}, uncaught); diff != "" {
+		t.Errorf("only a library's errors are worth a warning:\n%s", diff)
+	}
+	r.Findings = nil
 	wantNodeTools(t, r, "address assertion factory parser subclass wrapped zod")
 }
 
@@ -210,7 +218,7 @@ func TestNodeGuard(t *testing.T) {
 	for _, way := range words("http proxy socket lookup fetch") {
 		wantAll(t, stdout, way+".paid.invalid is not in allow_hosts")
 	}
-	if strings.Contains(stdout, "/allowed") || strings.Contains(stdout, "/loopback") {
+	if strings.Contains(stdout, "/allowed:") || strings.Contains(stdout, "/loopback:") {
 		t.Errorf("a permitted connection failed:\n%s", stdout)
 	}
 }

@@ -57,12 +57,13 @@ func TestSDKServers(t *testing.T) {
 				t.Errorf("faults (-planted +found):\n%s", diff)
 			}
 			w.replayAll(r, "still fails", faulty...)
-			// The twin runs on the same SDK, so it shares that SDK's own faults.
-			r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.Excused })
+			// The twin shares the SDK's own faults, and leaves the same errors to its libraries.
+			r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.Excused || f.Check == report.Uncaught })
 			w.replayAll(r, "fixed", twin...)
 
-			if r := w.results(passes, "fuzz", slices.Concat(words("--allow-writes"), twin)...); r.Score != 100 {
-				t.Errorf("the twin scores %d, want 100", r.Score)
+			r = w.results(passes, "fuzz", slices.Concat(words("--allow-writes"), twin)...)
+			if r.Score != 100 || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Check == report.LostWrite }) {
+				t.Errorf("the twin scores %d, want 100 and no warning of a lost write", r.Score)
 			}
 		})
 	}

@@ -219,6 +219,9 @@ func (c *candidate) plans() (plans []runner.Case) {
 		plan.Setup, plan.Steps = setup, steps
 		plans = append(plans, plan)
 	}
+	if c.Check == report.GiantOutput && len(c.c.Setup) > 0 { // it is not shrunk, since its size is the fault
+		with(nil, c.c.Steps)
+	}
 	with(c.c.Setup, c.c.Steps)
 	switch {
 	case len(c.history) == 0 || c.Check == report.GiantOutput: // a long history may be what made it large

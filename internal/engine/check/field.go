@@ -96,6 +96,9 @@ func droppedField(c runner.Case, o runner.Observation) []Violation {
 	}
 	answer := state.State{o.Last().View()}.Records()
 	id, hasID := addressed(args, answer, path)
+	if made, ok := newID(args, answer); ok {
+		id, hasID = made, true
+	}
 	record, ok := recordAbout(o.After, id, hasID, path.Name())
 	if !ok {
 		return nil
@@ -123,7 +126,9 @@ func droppedField(c runner.Case, o runner.Observation) []Violation {
 		return has && (isThatRecord || alike(v, sent) && len(changes) == 0)
 	})
 	isCertain := writesRecord || inAnswer
-	if !isCertain && (len(changes) > 0 || !existed) {
+	// With no id to go by, only a read that needs no arguments can be of the thing that the call is about.
+	isOtherThing := !hasID && len(record.View.Asked) > len("{}")
+	if !isCertain && (len(changes) > 0 || !existed || isOtherThing) {
 		return nil // the argument may be meant for something else
 	}
 	v := violated(c, report.LostWrite, path.Field(), fmt.Sprintf("it reported success but did not store %q", path.Field()))
@@ -202,6 +207,21 @@ func answerID(answer []state.Record) (id any, ok bool) {
 		}
 	}
 	return nil, false
+}
+
+// newID returns the value of an answer such as {"ticket_id": "T-7"}, unless the call has sent it.
+func newID(args any, answer []state.Record) (id any, ok bool) {
+	if len(answer) != 1 || len(answer[0].Fields) != 1 {
+		return nil, false
+	}
+	for name, v := range answer[0].Fields {
+		id, ok = v, generate.Identifies(name) && jsonval.IsScalar(v)
+	}
+	wasSent := slices.ContainsFunc(generate.Scalars(args), func(path jsonval.Path) bool {
+		sent, _ := jsonval.Get(args, path)
+		return jsonval.Equal(sent, id)
+	})
+	return id, ok && !wasSent
 }
 
 // recordAbout returns the record that has the id and a field for the argument. Without an

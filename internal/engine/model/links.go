@@ -33,8 +33,17 @@ func (s *survey) link() {
 		})
 	}
 	for _, t := range s.Tools {
-		if t.Working != nil {
-			note(t, t.Full())
+		if t.Working == nil {
+			continue
+		}
+		// A tool that worked on an example may have come before the things that it can work on too.
+		g := t.Clone()
+		full := g.Full()
+		note(t, full)
+		for _, path := range generate.Scalars(full) {
+			if generate.Identifies(path.Name()) {
+				note(t, jsonval.With(full, path, g.Likeliest(full, path)[0]))
+			}
 		}
 	}
 	for _, step := range s.World {
