@@ -76,7 +76,10 @@ func canonical(v any) string {
 }
 
 // shown returns the arguments without their secrets.
-func (c *call) shown() any { return redact.ByName(c.args()) }
+func (c *call) shown() any {
+	var shapes *redact.Redactor
+	return shapes.Value(redact.ByName(c.args()))
+}
 
 // values spells out the arguments at the paths, as in: order_id "A-1".
 func (c *call) values(paths []jsonval.Path) string {
@@ -106,5 +109,6 @@ func (c *call) failure() string {
 	case !isText:
 		text = jsonval.Brief(redact.ByName(v))
 	}
-	return ": " + inert.Cut(strings.Join(strings.Fields(redact.New(nil).String(inert.Cut(text, 2000))), " "), 160)
+	var shapes *redact.Redactor
+	return ": " + inert.Cut(strings.Join(strings.Fields(shapes.WithArguments(c.Arguments).String(text)), " "), 160)
 }

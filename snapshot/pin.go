@@ -45,7 +45,8 @@ func (r *reducer) collect(found map[string]any, path string, v any, pin, ignore 
 	case map[string]any:
 		for _, key := range jsonval.Keys(v) {
 			pin, ignore := pin.step(key), ignore.step(key)
-			if len(pin) == 0 || ignore.here() || redact.SecretName(key) {
+			isSecret := redact.SecretName(key) || redact.SecretMember(v, key)
+			if len(pin) == 0 || ignore.here() || isSecret {
 				continue
 			}
 			name := key
@@ -63,7 +64,8 @@ func (r *reducer) storable(v any, ignore selection) any {
 	case map[string]any:
 		clean := map[string]any{}
 		for _, key := range jsonval.Keys(v) { // in order, since two keys can be redacted to one
-			if below := ignore.step(key); !below.here() && !redact.SecretName(key) {
+			isSecret := redact.SecretName(key) || redact.SecretMember(v, key)
+			if below := ignore.step(key); !below.here() && !isSecret {
 				clean[r.redact(key)] = r.storable(v[key], below)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/redact"
 )
 
 // The exit codes, besides 0.
@@ -58,7 +59,8 @@ func run() int {
 	case errors.Is(err, syscall.EPIPE) && strings.HasPrefix(err.Error(), "write "+os.Stdout.Name()): // as into head
 		return exitTrouble
 	}
-	fmt.Fprintln(os.Stderr, "agentkit:", inert.Text(err.Error()))
+	secrets := redact.New(redact.Secrets(os.Environ(), os.Args))
+	fmt.Fprintln(os.Stderr, "agentkit:", inert.Text(secrets.Message(err.Error())))
 	return exitTrouble
 }
 

@@ -37,6 +37,9 @@ func (p *Project) save(t *target, found *engine.Report, kept []saved) error {
 		finding := &found.Findings[i]
 		f := found.Failures[finding.ID]
 		if f == nil {
+			for j, call := range finding.Calls { // nothing replays these
+				finding.Calls[j].Arguments = t.secrets.JSON(call.Arguments)
+			}
 			continue
 		}
 		path := filepath.Join(dir, f.FileName())
@@ -45,7 +48,9 @@ func (p *Project) save(t *target, found *engine.Report, kept []saved) error {
 			finding.Portable = p.portableLine(relative(path))
 		} else {
 			f.Module = t.module
-			if err := writeFailure(f, path, t.secrets); err != nil {
+			secrets := t.secrets.With(issuedSecrets(f))
+			concealFinding(finding, secrets)
+			if err := writeFailure(f, path, secrets); err != nil {
 				return err
 			}
 			if token := f.Token(); len(token) <= maxToken {
@@ -60,10 +65,7 @@ func (p *Project) save(t *target, found *engine.Report, kept []saved) error {
 
 // writeFailure saves f without secrets, in a folder that ignores itself in git.
 func writeFailure(f *replay.Failure, path string, secrets *redact.Redactor) error {
-	for _, text := range []*string{&f.Message, &f.Cause, &f.When, &f.Difference} {
-		*text = secrets.String(*text)
-	}
-	f.Rewrite(func(raw []byte) []byte { return concealJSON(raw, secrets) })
+	concealFailure(f, secrets)
 	if err := errors.Join(atomicfile.IgnoreInGit(filepath.Dir(path)), f.Write(path)); err != nil {
 		return fmt.Errorf("cannot save a failure: %w", err)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/inert"
-	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -120,7 +119,7 @@ func (p *Project) Plan(ctx context.Context, each func(line string)) error {
 		}
 		t.options.Recorded = recorded
 		found, err := engine.Plan(ctx, t.runs, t.options, func(call tool.Call) {
-			each(t.secrets.String(fmt.Sprintf("%s/%s %s", configured.Name, call.Tool, jsonval.BriefArguments(call.Arguments))))
+			each(t.secrets.String(fmt.Sprintf("%s/%s %s", configured.Name, call.Tool, jsonval.BriefArguments(concealJSON(call.Arguments, t.secrets)))))
 		})
 		if err = errors.Join(err, t.close()); err != nil {
 			return errors.New(t.secrets.String(configured.Name + ": " + err.Error()))
@@ -169,36 +168,4 @@ func (p *Project) provedNothing(r *report.Results) error {
 		"Fuzzing would call each of them for real, a few hundred times, with odd arguments: whatever they create, change, send or delete, they would.\n"+
 		"If they work on data that you can lose, %s\nAdd --dry-run to see the calls first; read_only (--read-only) names tools that are safe",
 		inert.Cut(strings.Join(writers, ", "), 400), how)
-}
-
-// conceal redacts all the text in r.
-func conceal(r *report.Results, secrets *redact.Redactor) {
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		for _, text := range []*string{&f.Message, &f.When, &f.Note, &f.Replay, &f.Diff} {
-			*text = secrets.String(*text)
-		}
-		for j := range f.Evidence {
-			f.Evidence[j].Text = secrets.String(f.Evidence[j].Text)
-		}
-		for j := range f.Also {
-			f.Also[j].Message = secrets.String(f.Also[j].Message)
-		}
-		for j := range f.Calls {
-			f.Calls[j].Arguments = concealJSON(f.Calls[j].Arguments, secrets)
-		}
-	}
-	for _, texts := range [][]string{r.Advice, r.Errors, r.Notes} {
-		for i, text := range texts {
-			texts[i] = secrets.String(text)
-		}
-	}
-}
-
-func concealJSON(raw []byte, secrets *redact.Redactor) []byte {
-	v, err := jsonval.Decode(raw)
-	if err != nil {
-		return raw
-	}
-	return jsonval.Encode(secrets.Value(v))
 }

@@ -65,9 +65,14 @@ func (p *Project) Record(ctx context.Context, r Recording, w io.Writer) error {
 		return errors.New("no tool call was seen, so nothing was written; if the tools are plain functions or objects, name their file with --tools")
 	}
 
-	secrets := p.secrets()
+	secrets := p.secrets(r.Command...)
 	for i := range calls {
-		calls[i].Arguments, calls[i].Result = secrets.JSON(calls[i].Arguments), secrets.JSON(calls[i].Result)
+		c := &calls[i]
+		own := secrets.WithArguments(c.Arguments)
+		c.Run, c.Arguments, c.Result = secrets.Message(c.Run), secrets.JSON(c.Arguments), own.JSON(c.Result)
+		if c.Thrown != nil {
+			c.Thrown.Message = own.Message(c.Thrown.Message)
+		}
 	}
 	name := cmp.Or(r.Name, scaffold.TargetName(r.Command))
 	out := cmp.Or(r.Out, p.inProject(filepath.Join(runsDir, scaffold.TargetName([]string{name})+".jsonl")))

@@ -62,9 +62,11 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 		part.Findings = append(part.Findings, failing.Finding())
 		part.Findings[0].Failure = path
 	}
-	conceal(&part, t.secrets)
+	secrets := t.secrets.With(issuedAgain(f, now))
+	conceal(&part, secrets)
+	now.Stderr = secrets.String(now.Stderr) // before its lines are cut
 	results.Add(&part)
-	_, err = io.WriteString(w, inert.Text(t.secrets.String(transcript(path, f, now))))
+	_, err = io.WriteString(w, inert.Text(secrets.String(transcript(path, f, now))))
 	return now.State, err
 }
 
@@ -126,7 +128,7 @@ func transcript(path string, f *replay.Failure, replayed replay.Replay) string {
 		line(label, step.Tool+" "+jsonval.BriefArguments(step.Arguments))
 		if i < len(replayed.Outcomes) {
 			o := replayed.Outcomes[i]
-			now = strings.TrimSuffix(fmt.Sprintf("%s: %s", o.Status, inert.Cut(strings.Join(strings.Fields(o.Text), " "), 200)), ": ")
+			now = strings.TrimSuffix(fmt.Sprintf("%s: %s", o.Status, inert.Cut(o.Summary(), 200)), ": ")
 			if i < len(f.Calls)-1 {
 				line("", "→ "+now)
 			}

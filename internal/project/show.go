@@ -44,7 +44,7 @@ func (p *Project) Show(ctx context.Context, w io.Writer, native bool, warn func(
 
 func concealRun(run *trace.Run, secrets *redact.Redactor) *trace.Run {
 	for i, c := range run.Calls {
-		run.Calls[i].Arguments, run.Calls[i].Result = secrets.JSON(c.Arguments), secrets.JSON(c.Result)
+		run.Calls[i].Arguments, run.Calls[i].Result = secrets.JSON(c.Arguments), secrets.WithArguments(c.Arguments).JSON(c.Result)
 	}
 	run.Output = secrets.JSON(run.Output)
 	return run

@@ -116,8 +116,9 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 		return nil, err
 	}
 	tools, isolated := p.connect(t, resolved, w)
+	secrets := redact.New(resolved.Secrets)
 	out := &target{
-		secrets: redact.New(resolved.Secrets),
+		secrets: secrets,
 		runs: &runner.Target{
 			Name:        t.Name,
 			Tools:       tools,
@@ -126,7 +127,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Rate:        cmp.Or(p.flags.Rate, t.Rate),
 			MaxInFlight: cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
 			Vars:        resolved.Vars,
-			Judge:       outcome.Judge{ErrorPattern: t.ErrorPattern},
+			Judge:       outcome.Judge{ErrorPattern: t.ErrorPattern, Secrets: secrets},
 			Timeout: func(name string) time.Duration {
 				return cmp.Or(t.Rule(name).Timeout, p.flags.Timeout, t.Timeout, p.config.Fuzz.Timeout)
 			},

@@ -38,7 +38,7 @@ func (a album) add(timelines []report.Timeline, run *trace.Run, broken bool) []r
 		for i, c := range batch {
 			call := report.TimedCall{
 				Tool: strings.Clone(c.Tool), Outcome: c.Status(), Parallel: i > 0,
-				Arguments: a.payload(c.Arguments, left), Result: a.payload(c.Result, left),
+				Arguments: payload(c.Arguments, a.secrets, left), Result: payload(c.Result, a.secrets.WithArguments(c.Arguments), left),
 			}
 			if !c.Started.IsZero() && c.Ended.After(c.Started) {
 				call.Milliseconds = float64(c.Ended.Sub(c.Started).Microseconds()) / 1000
@@ -50,7 +50,7 @@ func (a album) add(timelines []report.Timeline, run *trace.Run, broken bool) []r
 }
 
 // payload redacts before it cuts, since half a secret is not recognised.
-func (a album) payload(raw json.RawMessage, left *room) string {
+func payload(raw json.RawMessage, secrets *redact.Redactor, left *room) string {
 	if raw == nil {
 		return ""
 	}
@@ -63,7 +63,7 @@ func (a album) payload(raw json.RawMessage, left *room) string {
 			v = inner
 		}
 	}
-	v = a.secrets.Value(redact.ByName(v))
+	v = secrets.Value(redact.ByName(v))
 	text, ok := v.(string)
 	if !ok {
 		var pretty bytes.Buffer

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,22 +16,10 @@ import (
 	"github.com/agentkit/agentkit/guard/scan"
 	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/internal/target/proc"
-	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/snapshot"
 	"github.com/agentkit/agentkit/trace"
 )
-
-// secrets returns a redactor for text that belongs to no one target.
-func (p *Project) secrets() *redact.Redactor {
-	known := redact.Secrets(os.Environ(), p.config.Traces.Command)
-	for _, t := range p.config.Targets {
-		if resolved, err := t.Resolve(p.config.Dir, os.LookupEnv); err == nil {
-			maps.Copy(known, resolved.Secrets)
-		}
-	}
-	return redact.New(known)
-}
 
 // inProject returns a path of the config as seen from the working directory.
 func (p *Project) inProject(path string) string {
@@ -67,7 +54,11 @@ func (p *Project) Runs(ctx context.Context, warn func(string)) iter.Seq2[*trace.
 			Format: cmp.Or(p.flags.Format, p.config.Traces.Format), Warn: warn,
 			ErrorPattern: cmp.Or(p.flags.ErrorPattern, p.config.Traces.ErrorPattern),
 		}
+		secrets := p.secrets()
 		for run, err := range trace.ReadFiles(paths, opts) {
+			if run != nil {
+				run.Name = secrets.Message(run.Name) // a snapshot's file is named after it
+			}
 			if err = cmp.Or(err, ctx.Err()); !yield(run, err) || err != nil {
 				return
 			}

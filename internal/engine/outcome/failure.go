@@ -147,8 +147,8 @@ func envelopeMessage(text string) (message string) {
 // Form returns the start of the answer without its numbers and without what the call
 // sent. Two answers with the same form say the same about different things.
 func (o Outcome) Form() string {
-	text := strings.ToLower(o.Answer())
-	text = text[:min(len(text), 2000)]
+	text := o.Answer()
+	text = strings.ToLower(o.secrets.Without(text[:min(len(text), 2000)]))
 	sent := map[string]bool{}
 	jsonval.Walk(o.Arguments(), 20, func(_ jsonval.Path, v any) {
 		if s, ok := v.(string); ok {

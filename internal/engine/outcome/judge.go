@@ -14,6 +14,7 @@ import (
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/json/schema"
 	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/internal/text/words"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -29,25 +30,28 @@ type Judge struct {
 	ErrorPattern *regexp.Regexp
 	// FailureForms holds, by tool, the [Outcome.Form] that was learnt to mean failure.
 	FailureForms map[string]string
+	// Secrets are taken out of every result before anything else reads it. It may be nil.
+	Secrets *redact.Redactor
 
+	heard   sync.Map // a secret's name → its value
 	outputs sync.Map // tool name → *schema.Validator
 }
 
 // Outcome judges the result of a call to t, which ran with the given scratch folder.
 func (j *Judge) Outcome(t tool.Tool, call tool.Call, r tool.Result, scratch string) Outcome {
-	o := Outcome{Result: r, Call: call, scratch: scratch}
-	matchesPattern := o.Succeeded() && j.ErrorPattern != nil && j.ErrorPattern.MatchString(o.Text)
+	o := j.outcome(call, r, scratch)
+	matchesPattern := o.Succeeded() && j.ErrorPattern != nil && j.ErrorPattern.MatchString(r.Text)
 	switch {
 	case o.Malformed != "":
-		o.blame(report.BadOutput, o.Malformed, crash.Cause(o.Malformed, crash.Sent(call.Arguments)))
+		o.blame(report.BadOutput, o.Malformed, crash.Cause(o.secrets.Message(o.Malformed), crash.Sent(call.Arguments)))
 	case o.Denied:
-		o.Missing = fmt.Sprintf("the service did not accept the credentials: %.200s", inert.Squeeze(o.Text))
+		o.Missing = fmt.Sprintf("the service did not accept the credentials: %.200s", inert.Squeeze(o.shown(o.Text)))
 	case o.Missing != "":
 	case o.Status == tool.Error || matchesPattern:
 		o.Status = tool.Error
 		o.judgeError(t)
 	case o.Succeeded():
-		o.judgeOutput(j.output(t))
+		o.judgeOutput(j.output(t), r.Structured)
 		if j.failsByText(o) {
 			o.Status, o.ErrorInText = tool.Error, true
 			o.judgeError(t)
@@ -60,15 +64,15 @@ func (j *Judge) Outcome(t tool.Tool, call tool.Call, r tool.Result, scratch stri
 }
 
 // Between judges what befell the process after the answer to a call.
-func Between(last tool.Call, r tool.Result, scratch string) Outcome {
-	o := Outcome{Result: r, Call: last, scratch: scratch}
+func (j *Judge) Between(last tool.Call, r tool.Result, scratch string) Outcome {
+	o := j.outcome(last, r, scratch)
 	o.judgeProcess()
 	return o
 }
 
 // Faults returns the faults of an error or an exit that was seen in live traffic.
-func Faults(call tool.Call, r tool.Result) []Verdict {
-	o := Outcome{Result: r, Call: call}
+func (j *Judge) Faults(call tool.Call, r tool.Result) []Verdict {
+	o := j.outcome(call, r, "")
 	if o.Status == tool.Error {
 		o.judgeError(tool.Tool{})
 	}
@@ -107,13 +111,13 @@ func (j *Judge) output(t tool.Tool) *schema.Validator {
 }
 
 func (o *Outcome) blame(check report.Check, message, cause string) *Verdict {
-	o.Faults = append(o.Faults, Verdict{Tool: o.Call.Tool, Check: check, Message: o.portable(message), Cause: cause})
+	o.Faults = append(o.Faults, Verdict{Tool: o.Call.Tool, Check: check, Message: o.shown(message), Cause: cause})
 	return &o.Faults[len(o.Faults)-1]
 }
 
 // blameThrown records a fault that came with a diagnosis.
 func (o *Outcome) blameThrown(check report.Check, lead string, d crash.Diagnosis) *Verdict {
-	d.Message = o.portable(d.Message)
+	d.Message = o.shown(d.Message)
 	v := o.blame(check, lead+d.Headline(), d.Cause(o.Call.Arguments))
 	v.InSDK, v.Location = d.InSDK, d.Location()
 	return v
@@ -138,7 +142,7 @@ func (o *Outcome) judgeProcess() {
 		}
 	}
 	if o.Noise != "" {
-		o.blame(report.StdoutNoise, fmt.Sprintf("wrote %q to stdout, which is for the protocol alone", o.Noise), "noise")
+		o.blame(report.StdoutNoise, fmt.Sprintf("wrote %q to stdout, which is for the protocol alone", o.secrets.Message(o.Noise)), "noise")
 	}
 }
 
@@ -160,13 +164,13 @@ func (o *Outcome) judgeError(t tool.Tool) {
 			o.blameThrown(report.Uncaught, "", d).Cause = strings.TrimPrefix(d.Class, "json.decoder.")
 		}
 	case crash.BadOutput:
-		d.Message = inert.Cut(inert.Squeeze(d.Message), 240)
+		d.Message = inert.Cut(inert.Squeeze(o.secrets.Message(d.Message)), 240)
 		// SDKs list all that is wrong with a result, which varies with the call.
 		o.blameThrown(report.BadOutput, "the SDK refused the result: ", d).Cause = "refused by the SDK"
 	case crash.Doubtful:
 		o.Doubt = cmp.Or(crash.Cause(d.Message, crash.Sent(o.Call.Arguments)), "masked")
 	case crash.Surroundings:
-		o.Missing = fmt.Sprintf("%s: %.200s", d.Class, inert.Squeeze(o.portable(d.Message)))
+		o.Missing = fmt.Sprintf("%s: %.200s", d.Class, inert.Squeeze(o.shown(d.Message)))
 	}
 }
 
@@ -174,13 +178,15 @@ func takesSQL(t tool.Tool) bool {
 	return words.OneOf(words.Split(t.Name+" "+t.Description+" "+string(t.InputSchema)), "sql select clause statement")
 }
 
-func (o *Outcome) judgeOutput(output *schema.Validator) {
+// judgeOutput holds the result to its schema as the target sent it, since a placeholder
+// may break a pattern that the secret fits.
+func (o *Outcome) judgeOutput(output *schema.Validator, structured []byte) {
 	if output != nil {
-		value, err := jsonval.Decode(o.Structured)
+		value, err := jsonval.Decode(structured)
 		if err != nil {
 			o.blame(report.BadOutput, "the tool declares an output schema, but returned no structured content", "unstructured")
 		} else if broken := output.Check(value); len(broken) > 0 {
-			o.blame(report.BadOutput, fmt.Sprintf("the result breaks the tool's output schema: %.300s", broken[0]), "schema: "+broken[0].Path.Name())
+			o.blame(report.BadOutput, fmt.Sprintf("the result breaks the tool's output schema: %.300s", o.shown(fmt.Sprint(broken[0]))), "schema: "+o.shown(broken[0].Path.Name()))
 		}
 	}
 	// A model does not read an image or a sound as text.

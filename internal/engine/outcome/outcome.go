@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/text/lazy"
+	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -31,7 +32,7 @@ type Verdict struct {
 // matches any.
 func (v Verdict) Matches(other Verdict) bool {
 	sameTool := v.Tool == "" || v.Tool == other.Tool
-	sameCause := v.Cause == "" || v.Cause == other.Cause
+	sameCause := v.Cause == "" || redact.Matches(v.Cause, other.Cause)
 	return v.Check == other.Check && sameTool && sameCause
 }
 
@@ -49,6 +50,7 @@ type Outcome struct {
 	ErrorInText bool
 
 	scratch string
+	secrets *redact.Redactor
 }
 
 // Succeeded reports whether the call did.
@@ -96,7 +98,7 @@ func (o Outcome) Summary() string {
 	if message := envelopeMessage(text); message != "" {
 		text = message
 	}
-	return inert.Cut(inert.Squeeze(text), 240)
+	return inert.Cut(inert.Squeeze(o.shown(text)), 240)
 }
 
 // View returns the outcome as a look at the target's state.

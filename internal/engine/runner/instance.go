@@ -34,6 +34,7 @@ func newInstance(session tool.Session, target *Target) *instance {
 		t = realTool(t, target.Workspace)
 		in.listed, in.tools[t.Name] = append(in.listed, t), t
 	}
+	target.hearSchemas(session.Tools())
 	return in
 }
 
@@ -117,6 +118,9 @@ func (in *instance) expand(call tool.Call) tool.Call {
 	for name, value := range in.target.Vars {
 		pairs = append(pairs, "${"+name+"}", escaped(strings.ReplaceAll(value, proc.Placeholder, in.Scratch())))
 	}
+	for name, value := range in.target.Judge.Heard() {
+		pairs = append(pairs, "${"+name+"}", escaped(value))
+	}
 	call.Arguments = []byte(strings.NewReplacer(pairs...).Replace(string(call.Arguments)))
 	return call
 }
@@ -144,7 +148,7 @@ func (in *instance) takesEmptyObject(ctx context.Context, name string, limit tim
 
 // linger waits up to d for an exit or for noise, and blames it on the last call.
 func (in *instance) linger(ctx context.Context, last tool.Call, d time.Duration) outcome.Outcome {
-	o := outcome.Between(last, realResult(in.Linger(ctx, d), in.target.Workspace), in.Scratch())
+	o := in.target.Judge.Between(last, realResult(in.Linger(ctx, d), in.target.Workspace), in.Scratch())
 	in.target.excuseBlocked(&o)
 	return o
 }

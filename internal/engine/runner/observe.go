@@ -66,6 +66,7 @@ func (r *Runner) Look(ctx context.Context, reads []tool.Call) (seen state.State,
 	}
 	seen, complete := r.readFiles()
 	r.looks.truncated = r.looks.truncated || !complete
+	r.concealFiles(seen)
 	answers := r.looks.answers(seen, r.Target.Rewinds && complete)
 	for _, read := range reads {
 		if r.in == nil {

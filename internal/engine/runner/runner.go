@@ -48,6 +48,7 @@ type Runner struct {
 	sinceSetup   int    // how many of the calls came after the latest setup
 	provided     bool   // the case's sample files have been made, so one that is missing was taken by a step
 	looks        lookCache
+	concealed    map[string]concealedFile // by name
 }
 
 // A checkpoint is the scratch files and the bindings at one moment.

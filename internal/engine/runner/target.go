@@ -23,8 +23,8 @@ type Target struct {
 	Workspace *workspace.Workspace
 
 	// Vars are the values of the ${NAME} placeholders that calls may hold, besides
-	// ${scratch}. No other name is expanded, so a failure file from a stranger
-	// cannot read the environment.
+	// ${scratch} and the secrets that the target has itself given out. No other name is
+	// expanded, so a failure file from a stranger cannot read the environment.
 	Vars map[string]string
 	// Timeout gives a tool's time limit; nil or zero means DefaultTimeout.
 	Timeout func(tool string) time.Duration

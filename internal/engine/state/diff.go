@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/internal/text/redact"
 )
 
 // A Place is a field of a tool's answers or of a file, wherever in them it stands.
@@ -208,8 +209,11 @@ func Expected(where, want, got string) string {
 	return fmt.Sprintf("%s: expected %s, got %s", where, want, got)
 }
 
-// Show writes a value for a person.
-func Show(data any) string { return inert.Cut(jsonval.Brief(data), 160) }
+// Show writes a value for a person, without what looks like a secret.
+func Show(data any) string {
+	var shapes *redact.Redactor
+	return inert.Cut(jsonval.Brief(shapes.Value(redact.ByName(data))), 160)
+}
 
 func (v *Value) show() string {
 	switch {
@@ -217,6 +221,12 @@ func (v *Value) show() string {
 		return "the error " + Show(inert.Cut(inert.Squeeze(v.View.Text), 79))
 	case v.name == existing:
 		return v.comparable
+	case len(v.Path) > 0:
+		// The record that has the value tells whether it is a secret.
+		record, _ := jsonval.Get(v.View.Data(), v.Path[:len(v.Path)-1])
+		if redact.SecretMember(record, v.Path[len(v.Path)-1]) {
+			return "[redacted]"
+		}
 	}
 	return Show(v.Data)
 }

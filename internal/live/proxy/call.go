@@ -160,7 +160,7 @@ func (l *link) launch(f *flight, c *call, raw []byte) routing {
 
 func (p *Proxy) end(c *call, outcome trace.Outcome, result []byte, size int) {
 	c.Ended = c.end(outcome, size)
-	c.State, c.Outcome, c.Result = string(outcome), outcome, p.Secrets.JSON(result)
+	c.State, c.Outcome, c.Result = string(outcome), outcome, p.Secrets.WithArguments(c.sent.Arguments).JSON(result)
 	c.in.mu.Lock()
 	c.in.running--
 	c.in.mu.Unlock()
@@ -238,7 +238,8 @@ func (l *link) crashed(c *call, r tool.Result) {
 	if r.Status == tool.Exited && l.stderr != nil {
 		r.Stderr = l.stderr()
 	}
-	for _, fault := range outcome.Faults(c.sent, r) {
+	judge := outcome.Judge{Secrets: l.Secrets}
+	for _, fault := range judge.Faults(c.sent, r) {
 		c.in.mu.Lock()
 		calls := append(slices.Clone(c.in.writes), runner.Step{Call: c.sent})
 		c.in.mu.Unlock()

@@ -128,6 +128,9 @@ func (r *resolver) service() (err error) {
 		r.Headers[name] = value
 		if words := strings.Fields(value); len(words) > 0 && SecretHeader(name) {
 			r.Secrets["header."+name] = words[len(words)-1]
+			if strings.Contains(value, ";") { // several cookies
+				r.Secrets["header."+name] = value
+			}
 		}
 	}
 	if r.URL, err = r.expand("url", r.target.URL); err != nil || r.URL == "" {

@@ -59,7 +59,7 @@ func (t *Target) Resolve(dir string, lookup func(string) (string, bool)) (*Resol
 			return nil, err
 		}
 	}
-	env := slices.Concat(os.Environ(), r.used, r.Env)
+	env := slices.Concat(DotEnv(r.Base, r.Dir), os.Environ(), r.used, r.Env)
 	for _, name := range slices.Sorted(maps.Keys(r.Vars)) {
 		// Last, so that a name in a failure file means what it does in Vars.
 		env = append(env, name+"="+r.Vars[name])

@@ -15,23 +15,30 @@ var (
 	authScheme  = lazy.Regexp(`^(?i:bearer|basic|token|bot) +`)
 )
 
-// maskPairs masks the value in NAME=VALUE and NAME: VALUE where NAME is a secret's.
-func maskPairs(s string) string {
-	if !strings.ContainsAny(s, "=:") || !namesSecret(s) {
-		return s
+// findPairs finds the value in NAME=VALUE, NAME: VALUE and --NAME VALUE where NAME is a secret's.
+func findPairs(s string) (spans []span) {
+	hasFlags := strings.Contains(s, "--")
+	hasSeparator := hasFlags || strings.Contains(s, "=") || strings.Contains(s, ":")
+	if !hasSeparator || !namesSecret(s) {
+		return nil
 	}
-	edit := editor{text: s}
 	for i := 0; i < len(s); i++ {
-		if s[i] != '=' && s[i] != ':' || !SecretName(nameBefore(s, i)) {
+		separates := s[i] == '=' || s[i] == ':' || hasFlags && endsFlag(s, i)
+		if !separates || !SecretName(nameBefore(s, i)) {
 			continue
 		}
-		start, end, secret := valueAfter(s, i)
+		value, secret := valueAfter(s, i)
 		if secret {
-			edit.replace(start, end, mask)
+			spans = append(spans, value)
 		}
-		i = max(i, end-1)
+		i = max(i, value.end-1)
 	}
-	return edit.result()
+	return spans
+}
+
+// endsFlag reports whether s[i] is the space between a long flag and its value.
+func endsFlag(s string, i int) bool {
+	return s[i] == ' ' && !strings.HasPrefix(s[i:], " -") && strings.HasPrefix(nameBefore(s, i), "--")
 }
 
 func nameBefore(s string, separator int) string {
@@ -52,25 +59,78 @@ func nameBefore(s string, separator int) string {
 // valueAfter finds the value that follows a separator. Error messages are full
 // of "password: Field required", so after a colon or a space an unquoted value
 // counts as a secret only if it looks like one.
-func valueAfter(s string, separator int) (start, end int, secret bool) {
-	start = len(s) - len(strings.TrimLeft(s[separator+1:], " \t"))
+func valueAfter(s string, separator int) (value span, secret bool) {
+	start := len(s) - len(strings.TrimLeft(s[separator+1:], " \t"))
+	value, quoted := quotedAt(s, start)
+	if quoted {
+		text := s[value.start:value.end]
+		// In "token=" + token, the quote ends a string.
+		return value, !hidden(text) && !strings.HasPrefix(text, " + ")
+	}
+	name := nameBefore(s, separator)
 	certain := s[separator] == '=' && start == separator+1 && !strings.HasPrefix(s[start:], "=")
+	scheme := authScheme().FindString(s[start:])
+	if scheme != "" {
+		start += len(scheme)
+		certain = certain || strings.HasSuffix(strings.ToLower(name), "authorization")
+	}
+	text := bareValue().FindString(s[start:])
+	value = span{start: start, end: start + len(text)}
+	empty := hidden(text) || among("none null nil undefined true false", strings.ToLower(text))
+	if empty || isCode(name, text, s[value.end:]) {
+		return value, false
+	}
+	// A number after a colon is left, so that JSON stays JSON.
+	number := strings.Trim(text, "0123456789.-") == ""
+	return value, certain || random(text) && !number
+}
 
+// quotedAt returns the inside of the string that starts at s[start], less a scheme such as Bearer.
+func quotedAt(s string, start int) (value span, quoted bool) {
 	match := quotedValue().FindStringSubmatchIndex(s[start:])
 	for group := 2; group < len(match); group += 2 {
 		if match[group] >= 0 {
-			start, end = start+match[group], start+match[group+1]
-			start += len(authScheme().FindString(s[start:end]))
-			return start, end, !hidden(s[start:end])
+			value = span{start: start + match[group], end: start + match[group+1]}
+			value.start += len(authScheme().FindString(s[value.start:value.end]))
+			return value, true
 		}
 	}
-	if scheme := authScheme().FindString(s[start:]); scheme != "" {
-		start += len(scheme)
-		certain = certain || strings.HasSuffix(strings.ToLower(nameBefore(s, separator)), "authorization")
+	return span{}, false
+}
+
+var (
+	identifier = lazy.Regexp(`^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*$`)
+	// A variable of a shell, or a parameter of a query or a format.
+	parameter = lazy.Regexp(`^(?:\$[A-Z_]+|\$\d|%[svr]|\?)$`)
+	// The letters before the quote of a Python string.
+	stringPrefix = lazy.Regexp(`^[fbr]{1,2}$`)
+)
+
+// isCode reports whether an unquoted value is an expression, as in token=token. rest is
+// the text after it.
+func isCode(name, value, rest string) bool {
+	next := rest[:min(len(rest), 1)]
+	switch {
+	case parameter().MatchString(value):
+		return true
+	case !identifier().MatchString(value):
+		return false
+	case among(`" '`, next) && stringPrefix().MatchString(value):
+		return true
+	case next == "(" || next == "[":
+		return !random(value) || strings.ContainsAny(value, "._")
+	case strings.ContainsAny(value, "0123456789"):
+		return false
 	}
-	value := bareValue().FindString(s[start:])
-	empty := hidden(value) || among("none null nil undefined true false", strings.ToLower(value))
-	// A number after a colon is left, so that JSON stays JSON.
-	number := strings.Trim(value, "0123456789.-") == ""
-	return start, start + len(value), !empty && (certain || random(value) && !number)
+	isMember := strings.Contains(value, ".")
+	isArgument := among(", )", next) && !random(value)
+	return isMember || isArgument || lastWord(name) == lastWord(value)
+}
+
+func lastWord(name string) string {
+	words := splitName(name)
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
 }

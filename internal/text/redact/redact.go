@@ -5,206 +5,189 @@ package redact
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"net/url"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf16"
+	"unicode/utf8"
 
-	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
-const (
-	mask = "[redacted]"
-	// Shorter values turn up in ordinary text by chance.
-	shortestSecret = 6
-)
+const mask = "[redacted]"
 
 var placeholder = lazy.Regexp(`\$\{[\w.-]+\}`)
 
 // A Redactor removes known secrets, and anything shaped like a credential, from
 // text. A nil Redactor knows only the shapes. It is safe for concurrent use.
 type Redactor struct {
-	spellings []spelling // longest first, as one secret may contain another
+	index index
 }
-
-// A spelling is one way in which a secret can appear in text.
-type spelling struct{ text, name string }
 
 // New returns a Redactor for secrets, which maps names to values. Values under
 // six characters are ignored.
-func New(secrets map[string]string) *Redactor {
-	r := &Redactor{}
-	for name, value := range secrets {
-		if len([]rune(value)) < shortestSecret {
-			continue
-		}
-		for _, text := range encodings(value) {
-			r.spellings = append(r.spellings, spelling{text, name})
+func New(secrets map[string]string) *Redactor { return (*Redactor)(nil).With(secrets) }
+
+// With returns a Redactor that also knows the given secrets.
+func (r *Redactor) With(secrets map[string]string) *Redactor {
+	more := &Redactor{}
+	if r != nil {
+		more.index = index{slices.Clone(r.index.known), r.index.starts}
+	}
+	names := slices.Sorted(maps.Keys(secrets))
+	for _, name := range names {
+		more.add(name, secrets[name])
+	}
+	for _, name := range names {
+		for i, part := range parts(secrets[name]) {
+			more.add(fmt.Sprintf("%s.part%d", name, i+1), part)
 		}
 	}
-	slices.SortFunc(r.spellings, func(a, b spelling) int {
-		return cmp.Or(len(b.text)-len(a.text), cmp.Compare(a.text, b.text), cmp.Compare(a.name, b.name))
-	})
-	r.spellings = slices.CompactFunc(r.spellings, func(a, b spelling) bool { return a.text == b.text })
-	return r
+	return more
 }
 
-// encodings spells value as URLs do, and as Go, JavaScript and Python write JSON.
-func encodings(value string) []string {
-	inJSON := func(escapeHTML bool) string {
-		var out strings.Builder
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(escapeHTML)
-		_ = encoder.Encode(value) // a string always encodes
-		return out.String()[1 : out.Len()-len("\"\n")]
+func (r *Redactor) add(name, value string) {
+	isKnown := slices.ContainsFunc(r.index.known, func(k known) bool { return k.text == value })
+	if isKnown || utf8.RuneCountInString(value) < shortestSecret {
+		return
 	}
-	plain := inJSON(false)
-	var ascii []byte
-	for _, unit := range utf16.Encode([]rune(plain)) {
-		if unit < 0x80 {
-			ascii = append(ascii, byte(unit))
-		} else {
-			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
-		}
+	r.index.add(newKnown(name, value, rarityOf(value)))
+	for _, form := range base64Forms(value) {
+		k := newKnown(name+".base64", form, rarityOf(value))
+		k.encoded = true
+		r.index.add(k)
 	}
-	query := url.QueryEscape(value)
-	return []string{value, plain, inJSON(true), string(ascii), query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(value)}
 }
 
 // String replaces each known secret in s with ${NAME}, and anything else shaped
 // like a credential with [redacted]. Placeholders already in s stay as they are.
-func (r *Redactor) String(s string) string {
-	if r != nil {
-		for _, secret := range r.spellings {
-			s = secret.replace(s)
-		}
+func (r *Redactor) String(s string) string { return maskAll(r.replace(s, word)) }
+
+// Message is [Redactor.String] for a text that something is named after, such as a
+// finding's id. It leaves a secret that is a plain word, like the password "postgres",
+// so that the name does not depend on who has that password.
+func (r *Redactor) Message(s string) string { return maskAll(r.replace(s, short)) }
+
+// Data replaces only the known secrets that cannot be anything else. The text keeps its
+// meaning, so it can still be parsed and compared.
+func (r *Redactor) Data(s string) string { return r.replace(s, unique) }
+
+// Without returns s with a space in place of each known secret that is no plain word, and
+// of each placeholder that stands for one.
+func (r *Redactor) Without(s string) string {
+	s = r.replace(s, short)
+	if r == nil || !strings.Contains(s, "${") {
+		return s
 	}
-	return maskPairs(Shapes(s))
+	for _, k := range r.index.known {
+		s = strings.ReplaceAll(s, "${"+k.name+"}", " ")
+	}
+	return s
+}
+
+// Quoted returns the known secrets that s holds letter for letter, by name.
+func (r *Redactor) Quoted(s string) map[string]string {
+	var quoted map[string]string
+	for _, found := range r.find(s, word) {
+		k := found.known
+		if k.encoded || !quotes(s[found.start:found.end], k.text) {
+			continue
+		}
+		if quoted == nil {
+			quoted = map[string]string{}
+		}
+		quoted[k.name] = k.text
+	}
+	return quoted
+}
+
+// quotes reports whether text is all of secret in the same letter case, perhaps escaped.
+func quotes(text, secret string) bool {
+	read, _ := follow(text, 0, secret, maxNesting)
+	runs := strings.FieldsFunc(secret, func(c rune) bool { return !isPlain(c) })
+	return read == len(secret) && !slices.ContainsFunc(runs, func(run string) bool { return !strings.Contains(text, run) })
+}
+
+// A span is the place of a secret in a text.
+type span struct {
+	start, end int
+	known      *known // nil if its shape or its name gave it away
+}
+
+func (r *Redactor) find(s string, least rarity) []span {
+	if r == nil || len(r.index.known) == 0 {
+		return nil
+	}
+	return r.index.find(s, least)
 }
 
 // replace spares placeholders: the password "password" must not spoil
 // ${example.login.password}.
-func (sp spelling) replace(s string) string {
-	if !strings.Contains(s, sp.text) {
+func (r *Redactor) replace(s string, least rarity) string {
+	spans := r.find(s, least)
+	if spans == nil {
 		return s
 	}
 	spared := placeholder().FindAllStringIndex(s, -1)
-	edit := editor{text: s}
-	for from := 0; ; {
-		i := strings.Index(s[from:], sp.text)
-		if i < 0 {
-			return edit.result()
+	spans = slices.DeleteFunc(spans, func(found span) bool {
+		i, _ := slices.BinarySearchFunc(spared, found.end, func(p []int, end int) int { return p[1] - end })
+		return i < len(spared) && spared[i][0] <= found.start
+	})
+	return cover(s, spans)
+}
+
+// cover writes a placeholder or the mask over each span that no other span contains.
+func cover(s string, spans []span) string {
+	if len(spans) == 0 {
+		return s
+	}
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var out strings.Builder
+	done := 0
+	for _, found := range spans {
+		if found.end <= done {
+			continue
 		}
-		start := from + i
-		from = start + len(sp.text)
-		for len(spared) > 0 && spared[0][1] < from {
-			spared = spared[1:]
+		out.WriteString(s[done:max(done, found.start)])
+		if found.known == nil {
+			out.WriteString(mask)
+		} else {
+			out.WriteString("${" + found.known.name + "}")
 		}
-		if len(spared) == 0 || start < spared[0][0] {
-			edit.replace(start, from, "${"+sp.name+"}")
-		}
+		done = found.end
 	}
+	return out.String() + s[done:]
 }
 
-// Value returns a copy of a decoded JSON value with String applied to each
-// string in it, keys included. It does not go by key name: a generated password
-// is no secret, and has to replay.
-func (r *Redactor) Value(v any) any {
-	switch v := v.(type) {
-	case string:
-		return r.String(v)
-	case []any:
-		return mapItems(v, r.Value)
-	case map[string]any:
-		return mapMembers(v, func(key string, member any) (string, any) { return r.String(key), r.Value(member) })
+// finders find the secrets that are not known beforehand.
+var finders = []func(string) []span{findShapes, findKeysAsUsers, findPairs, findEntries}
+
+func maskAll(s string) string {
+	for _, find := range finders {
+		s = cover(s, find(s))
 	}
-	return v
+	return s
 }
 
-// JSON redacts recorded JSON, by name too. What needs no change is returned as it is.
-func (r *Redactor) JSON(raw []byte) []byte {
-	// Most payloads can be cleared without decoding them.
-	if text := string(raw); !namesSecret(text) && !strings.Contains(text, `\u`) && !strings.Contains(text, `\/`) && r.String(text) == text {
-		return raw
-	}
-	v, err := jsonval.Decode(raw)
-	if hidden := r.Value(ByName(v)); err == nil && !jsonval.Equal(v, hidden) {
-		return jsonval.Encode(hidden)
-	}
-	return raw
-}
+// Credential reports whether s holds something shaped like a credential.
+func Credential(s string) bool { return maskAll(s) != s }
 
-// ByName returns a copy of a decoded JSON value with [redacted] for each value
-// under a secret's name. Nulls, booleans, "" and placeholders tell nothing, and stay.
-func ByName(v any) any {
-	switch v := v.(type) {
-	case []any:
-		return mapItems(v, ByName)
-	case map[string]any:
-		return mapMembers(v, func(key string, member any) (string, any) {
-			if SecretName(key) && revealing(member) {
-				return key, mask
-			}
-			return key, ByName(member)
-		})
+// Matches reports whether redacted could have been made of text: they differ only where
+// redacted has a placeholder or the mask.
+func Matches(redacted, text string) bool {
+	if !strings.Contains(redacted, "${") && !strings.Contains(redacted, mask) {
+		return redacted == text
 	}
-	return v
-}
-
-func revealing(v any) bool {
-	switch v := v.(type) {
-	case nil, bool:
-		return false
-	case string:
-		return !hidden(v)
+	pieces := strings.Split(placeholder().ReplaceAllLiteralString(redacted, mask), mask)
+	for i, piece := range pieces {
+		pieces[i] = regexp.QuoteMeta(piece)
 	}
-	return true
+	matches, _ := regexp.MatchString(`^`+strings.Join(pieces, `\S+`)+`$`, text)
+	return matches || redacted == text
 }
 
 // hidden reports whether value has nothing left to hide.
 func hidden(value string) bool {
 	return value == "" || value == mask || strings.HasPrefix(value, "${") && placeholder().FindString(value) == value
-}
-
-func mapItems(items []any, f func(any) any) []any {
-	out := slices.Clone(items)
-	for i, item := range out {
-		out[i] = f(item)
-	}
-	return out
-}
-
-func mapMembers(members map[string]any, f func(string, any) (string, any)) map[string]any {
-	if members == nil {
-		return nil
-	}
-	out := make(map[string]any, len(members))
-	for key, member := range members {
-		key, member = f(key, member)
-		out[key] = member
-	}
-	return out
-}
-
-// An editor replaces spans of a text from left to right, and copies nothing if
-// there are none.
-type editor struct {
-	text string
-	done int
-	out  []byte
-}
-
-func (e *editor) replace(start, end int, with string) {
-	e.out = append(append(e.out, e.text[e.done:start]...), with...)
-	e.done = end
-}
-
-func (e *editor) result() string {
-	if e.done == 0 {
-		return e.text
-	}
-	return string(append(e.out, e.text[e.done:]...))
 }

@@ -26,7 +26,8 @@ func Secrets(env []string, command []string) map[string]string {
 		secrets[name] = value
 	}
 	for _, pair := range env {
-		if name, value, _ := strings.Cut(pair, "="); SecretName(name) || Credential(value) {
+		name, value, _ := strings.Cut(pair, "=")
+		if SecretName(name) || Credential(value) || !hidden(passwordOf(value)) {
 			add(name, value)
 		}
 	}

@@ -43,35 +43,54 @@ var shapes = []shape{
 	newShape("://", `[^\s:/?#@"']*:([^\s/?#"']+)@`, false),
 }
 
-// Credential reports whether s holds something shaped like a credential.
-func Credential(s string) bool {
-	return maskPairs(Shapes(s)) != s
-}
-
 // Shapes masks what looks like a credential whatever stands before it.
-func Shapes(s string) string {
+func Shapes(s string) string { return cover(s, findShapes(s)) }
+
+func findShapes(s string) (spans []span) {
 	if len(s) < len("://:x@") {
-		return s
+		return nil
 	}
 	for _, shape := range shapes {
 		if !strings.Contains(s, shape.prefix) {
 			continue
 		}
-		edit := editor{text: s}
 		for _, match := range shape.pattern().FindAllStringSubmatchIndex(s, -1) {
 			start, end := match[len(match)-2], match[len(match)-1]
-			if !midWord(s, match[0]) && !hidden(s[start:end]) && (!shape.random || random(s[start:end])) {
-				edit.replace(start, end, mask)
+			isWord := shape.random && !random(s[start:end])
+			if !midWord(s, match[0]) && !hidden(s[start:end]) && !isWord {
+				spans = append(spans, span{start: start, end: end})
 			}
 		}
-		s = edit.result()
 	}
-	return s
+	return spans
 }
 
-// midWord tells the "sk-" of "task-" from one that follows an escape such as \n.
+var userInURL = lazy.Regexp(`://([\w%.~+=-]+)(?::[^\s/?#"']*)?@`)
+
+// findKeysAsUsers finds the keys that stand in a URL in place of a user's name, as in a
+// Sentry DSN. It is no shape, since it is too unsure for the scan to report.
+func findKeysAsUsers(s string) (spans []span) {
+	if !strings.Contains(s, "@") {
+		return nil
+	}
+	for _, match := range userInURL().FindAllStringSubmatchIndex(s, -1) {
+		if isKeyAsUser(s[match[2]:match[3]]) {
+			spans = append(spans, span{start: match[2], end: match[3]})
+		}
+	}
+	return spans
+}
+
+func isKeyAsUser(user string) bool { return len(user) >= shortestUnique && random(user) }
+
+// midWord reports whether i lies between two characters of a word. It tells the "sk-" of
+// "task-" from one that follows an escape such as \n or %20.
 func midWord(s string, i int) bool {
-	return i > 0 && isAlnum(s[i]) && isAlnum(s[i-1]) && (i < 2 || s[i-2] != '\\')
+	if i == 0 || i == len(s) {
+		return false
+	}
+	afterEscape := i >= 2 && s[i-2] == '\\' || i >= 3 && s[i-3] == '%'
+	return isAlnum(s[i]) && isAlnum(s[i-1]) && !afterEscape
 }
 
 // random reports whether s looks generated, unlike the words of a message.
