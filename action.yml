@@ -25,44 +25,65 @@ outputs:
     value: ${{ steps.test.outputs.score }}
   reports:
     description: The folder that has results.json, junit.xml, report.html, results.sarif, badge.svg and failures/.
-    value: ${{ steps.build.outputs.work }}/reports
+    value: ${{ steps.prepare.outputs.work }}/reports
 
 runs:
   using: composite
   steps:
-    - id: go
-      shell: bash
-      run: command -v go >/dev/null || echo missing=true >>"$GITHUB_OUTPUT"
-
-    - if: steps.go.outputs.missing
-      uses: actions/setup-go@v6
-      with:
-        go-version: stable
-        cache: false
-
-    - id: build
+    - id: prepare
       shell: bash
       env:
         ID: ${{ inputs.comment-id }}
       run: |
         name=${ID//[^A-Za-z0-9_]/_}
         work=$RUNNER_TEMP/agentkit-$name
-        GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-buildvcs=false CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -o "$work/bin/" ./cmd/agentkit
-        printf 'name=%s\nwork=%s\n' "$name" "$work" >>"$GITHUB_OUTPUT"
+        # A ref such as main moves, so the cached build is known by the hash of its source.
+        if command -v sha256sum >/dev/null; then sum=(sha256sum); else sum=(shasum -a 256); fi
+        source=$(cd "$GITHUB_ACTION_PATH" &&
+          find . \( -name '.?*' -o -name node_modules -o -name testdata -o -name docs \) -prune -o -type f -exec "${sum[@]}" {} + |
+          LC_ALL=C sort | "${sum[@]}")
+        printf 'name=%s\nwork=%s\nsource=%s\n' "$name" "$work" "${source%% *}" >>"$GITHUB_OUTPUT"
+        command -v go >/dev/null || echo no-go=true >>"$GITHUB_OUTPUT"
         echo "$work/bin" >>"$GITHUB_PATH"
+
+    - id: cached
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ steps.prepare.outputs.work }}/bin
+        key: agentkit.build-${{ runner.os }}-${{ runner.arch }}-${{ steps.prepare.outputs.name }}-${{ steps.prepare.outputs.source }}
+
+    - if: steps.cached.outputs.cache-hit != 'true' && steps.prepare.outputs.no-go
+      uses: actions/setup-go@v7
+      with:
+        go-version: stable
+        cache: false
+
+    - id: build
+      if: steps.cached.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        WORK: ${{ steps.prepare.outputs.work }}
+      run: GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-buildvcs=false CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -o "$WORK/bin/" ./cmd/agentkit
+
+    # Saved now, before any tool under test could change it.
+    - if: steps.cached.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ steps.prepare.outputs.work }}/bin
+        key: ${{ steps.cached.outputs.cache-primary-key }}
 
     # A pull request may read the caches of its base branch, which each push to that branch writes.
     - if: github.base_ref
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
-        path: ${{ steps.build.outputs.work }}/reports/results.json
-        key: agentkit-${{ steps.build.outputs.name }}-${{ github.base_ref }}:${{ github.event.pull_request.base.sha }}
-        restore-keys: "agentkit-${{ steps.build.outputs.name }}-${{ github.base_ref }}:"
+        path: ${{ steps.prepare.outputs.work }}/reports/results.json
+        key: agentkit-${{ steps.prepare.outputs.name }}-${{ github.base_ref }}:${{ github.event.pull_request.base.sha }}
+        restore-keys: "agentkit-${{ steps.prepare.outputs.name }}-${{ github.base_ref }}:"
 
     - id: test
       shell: bash
       env:
-        WORK: ${{ steps.build.outputs.work }}
+        WORK: ${{ steps.prepare.outputs.work }}
         CONFIG: ${{ inputs.config }}
         ARGS: ${{ inputs.args }}
         COMMENT: ${{ inputs.comment == 'true' && github.event_name != 'push' }}
@@ -76,25 +97,31 @@ runs:
           flags+=(--base "$WORK/base.json")
         fi
         if [[ $COMMENT == true ]]; then flags+=(--comment --comment-id "$ID"); fi
-        code=0
         "$WORK/bin/agentkit" test --config "$CONFIG" --json "$out/results.json" --junit "$out/junit.xml" \
-          --html "$out/report.html" --sarif "$out/results.sarif" --badge "$out/badge.svg" "${flags[@]}" || code=$?
+          --html "$out/report.html" --sarif "$out/results.sarif" --badge "$out/badge.svg" "${flags[@]}" &
+        # A cancelled job signals only this shell. agentkit writes what it has found if it gets the signal too.
+        pid=$!
+        trap 'kill -TERM "$pid"; wait "$pid" || true' INT TERM
+        code=0
+        wait "$pid" || code=$?
         failures=$(dirname -- "$CONFIG")/.agentkit/failures
         if [[ -d $failures ]]; then cp -R -- "$failures" "$out/"; fi
         if [[ -f $out/results.json ]]; then sed -n 's/^  "score": \([0-9]*\),$/score=\1/p' "$out/results.json" >>"$GITHUB_OUTPUT"; fi
         echo "code=$code" >>"$GITHUB_OUTPUT"
 
-    - if: github.event_name == 'push' && steps.test.outputs.code != '2'
-      uses: actions/cache/save@v4
+    # Only a run that finished is a base to compare with.
+    - if: github.event_name == 'push' && (steps.test.outputs.code == '0' || steps.test.outputs.code == '1')
+      uses: actions/cache/save@v6
       with:
-        path: ${{ steps.build.outputs.work }}/reports/results.json
-        key: agentkit-${{ steps.build.outputs.name }}-${{ github.ref_name }}:${{ github.sha }}
+        path: ${{ steps.prepare.outputs.work }}/reports/results.json
+        key: agentkit-${{ steps.prepare.outputs.name }}-${{ github.ref_name }}:${{ github.sha }}
 
-    - uses: actions/upload-artifact@v4
+    - if: always() && steps.prepare.outputs.work
+      uses: actions/upload-artifact@v7
       continue-on-error: true # GitHub Enterprise Server may not have it, and the gate matters more
       with:
-        name: agentkit-${{ steps.build.outputs.name }}
-        path: ${{ steps.build.outputs.work }}/reports
+        name: agentkit-${{ steps.prepare.outputs.name }}
+        path: ${{ steps.prepare.outputs.work }}/reports
         if-no-files-found: ignore
         overwrite: true
 

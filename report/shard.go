@@ -139,8 +139,11 @@ func Merge(parts []*Results, names []string) (*Results, error) {
 		return nil, err
 	}
 	r := &Results{Seed: parts[0].Seed}
-	for _, part := range parts {
+	for i, part := range parts {
 		r.Add(part)
+		if part.Interrupted() {
+			r.Notes = append(r.Notes, "The run that wrote "+names[i]+" was interrupted; run it again.")
+		}
 		r.MinScore, r.Seconds = cmp.Or(r.MinScore, part.MinScore), max(r.Seconds, part.Seconds)
 		accepted := ids(r.Baseline)
 		r.Baseline = append(r.Baseline, slices.DeleteFunc(slices.Clone(part.Baseline), func(k Known) bool { return accepted[k.ID] })...)
@@ -153,7 +156,8 @@ func Merge(parts []*Results, names []string) (*Results, error) {
 	r.Advice, r.Errors, r.Notes = distinct(r.Advice), distinct(r.Errors), distinct(r.Notes)
 	slices.SortStableFunc(r.Timelines, func(a, b Timeline) int { return cmp.Or(cmp.Compare(a.Trace, b.Trace), a.Run-b.Run) })
 	r.Timelines = slices.CompactFunc(r.Timelines, func(a, b Timeline) bool { return a.Trace == b.Trace && a.Run == b.Run })
-	if r.Consolidate(); !sharded || len(r.Errors) > 0 {
+	r.Consolidate()
+	if !sharded || !r.finished() {
 		return r, nil
 	}
 	// No single shard could tell.
@@ -210,8 +214,14 @@ func (r *Results) joinTools() error {
 			rows[i] = t
 		}
 	}
-	if i := slices.IndexFunc(rows, func(t Tool) bool { return t.Reason == ReasonElsewhere }); i >= 0 && len(r.Errors) == 0 {
-		return fmt.Errorf("no shard tested %s; run all shards on the same commit, with the same flags", subject(rows[i].Target, rows[i].Name))
+	for i, t := range rows {
+		switch {
+		case t.Reason != ReasonElsewhere:
+		case r.Interrupted():
+			rows[i].Reason = "its shard was interrupted"
+		case len(r.Errors) == 0:
+			return fmt.Errorf("no shard tested %s; run all shards on the same commit, with the same flags", subject(t.Target, t.Name))
+		}
 	}
 	r.Tools = rows
 	return nil

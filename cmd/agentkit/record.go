@@ -25,6 +25,9 @@ The agent runs for real: nothing is blocked. Exits 1 if the agent fails, and 2 i
 	cmd.Flags().StringVar(&r.Name, "run", "", "the run's `name` (default: the script's)")
 	cmd.Flags().StringArrayVar(&r.Modules, "tools", nil, "also record the plain functions or objects in this `file` (repeatable)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if record.IsWatchdog() {
+			return record.Watch()
+		}
 		own, command := splitAtDash(cmd, args)
 		if r.Command = command; len(own) > 0 || len(command) == 0 {
 			return errors.New("put the agent's command after --, as in: agentkit record -- python agent.py")

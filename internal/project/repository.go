@@ -40,6 +40,18 @@ func inRepository(root, path string) string {
 	return rel
 }
 
+// throughLinks spells a path without its links where they stay in the checkout, since code
+// scanning shows no result in a linked file.
+func throughLinks(root, path string) string {
+	realRoot, rootErr := filepath.EvalSymlinks(root)
+	abs, _ := filepath.Abs(path)
+	target, err := filepath.EvalSymlinks(abs)
+	if rootErr != nil || err != nil {
+		return inRepository(root, path)
+	}
+	return cmp.Or(inRepository(realRoot, target), inRepository(root, path))
+}
+
 func installed(folder string) bool { return folder != ".agentkit" && scaffold.NotOwnCode(folder) }
 
 // locate points each finding at a line of the repository: where it happened, or
@@ -51,7 +63,7 @@ func (p *Project) locate(r *report.Results) {
 		f := &r.Findings[i]
 		try := func(path string, line int) {
 			if _, ok := files[path]; !ok {
-				files[path] = inRepository(root, path)
+				files[path] = throughLinks(root, path)
 			}
 			if f.File == "" && files[path] != "" {
 				f.File, f.Line = files[path], max(line, 1)

@@ -24,6 +24,10 @@ var (
 func Write(w io.Writer, r *report.Results) error {
 	var b strings.Builder
 	shown := map[string]int{}
+	if r.Interrupted() {
+		fmt.Fprintf(&b, "::error title=agentkit was interrupted::%s\n", message.Replace(r.Verdict()))
+		shown["error"]++
+	}
 	for _, inBase := range []bool{false, true} {
 		for _, f := range r.Findings {
 			level := "error"

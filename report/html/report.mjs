@@ -13,8 +13,8 @@ import { bar, browser, button, count, el, facts, mount, pageData, timeline } fro
  * @typedef {{trace: string, run: number, name?: string, calls: RunCall[]}} Run
  */
 /**
- * @type {{score: number, passed: boolean, verdict: string, summary: string, base_score?: number, runs?: number,
- *   findings: Finding[], tools: Tool[], rules?: Rule[], timelines?: Run[], baseline?: unknown[],
+ * @type {{score: number, passed: boolean, complete?: boolean, verdict: string, summary: string, base_score?: number,
+ *   runs?: number, findings: Finding[], tools: Tool[], rules?: Rule[], timelines?: Run[], baseline?: unknown[],
  *   fixed?: {id: string, target?: string, tool?: string, rule?: string, message?: string}[],
  *   deductions?: {subject: string, reason: string, points: number}[], errors?: string[], advice?: string[], notes?: string[],
  *   not_checked?: string[]}}
@@ -220,13 +220,16 @@ function scorePage() {
 }
 
 const errors = results.errors ?? [];
-const verdict = errors.length ? "Could not finish" : results.passed ? "Passed" : "Failed";
+const interrupted = results.complete === false;
+const gate = results.passed ? "Passed" : "Failed";
+const verdict = interrupted ? "Interrupted" : errors.length ? "Could not finish" : gate;
+const scoreColour = results.score >= 90 ? "good" : results.score >= 70 ? "warn" : "bad";
 /** @param {string} name @param {number} n @param {HTMLElement} node */
 const tab = (name, n, node) => ({ name: name.toLowerCase(), label: `${name} ${n.toLocaleString("en")}`, node });
 document.title = `agentkit: ${verdict.toLowerCase()}, ${results.score}/100`;
 const openTab = mount(
   [
-    el("b", `score ${results.score >= 90 ? "good" : results.score >= 70 ? "warn" : "bad"}`, String(results.score)),
+    el("b", `score ${interrupted ? "faint" : scoreColour}`, String(results.score)),
     el(
       "div",
       "",

@@ -29,6 +29,9 @@ func Write(w io.Writer, r *report.Results) error {
 			suites[i].AddProperty("seed", strconv.FormatInt(r.Seed, 10))
 		}
 		// Jenkins splits a class name at its last dot.
+		if r.Interrupted() && passes(tc) {
+			tc.Skipped = &junit.Result{Message: "the run was interrupted"}
+		}
 		tc.Name, tc.Classname, tc.Time = inert.Line(name), "agentkit."+strings.ReplaceAll(suite, ".", "_"), "0"
 		suites[i].AddTestcase(tc)
 	}
@@ -56,7 +59,8 @@ func Write(w io.Writer, r *report.Results) error {
 		}
 		key := [2]string{t.Target, t.Name}
 		tc := testcase(about[key])
-		if reason := map[report.Status]string{report.Skipped: t.Reason, report.Unproven: "no call succeeded"}[t.Status]; tc.Failure == nil && tc.Skipped == nil && reason != "" {
+		reason := map[report.Status]string{report.Skipped: t.Reason, report.Unproven: "no call succeeded"}[t.Status]
+		if passes(tc) && reason != "" {
 			tc.Skipped = &junit.Result{Message: inert.Line(reason)}
 		}
 		add(t.Target, t.Name, tc)
@@ -68,9 +72,13 @@ func Write(w io.Writer, r *report.Results) error {
 			delete(about, key)
 		}
 	}
-	if len(r.Errors) > 0 {
-		first, _, _ := strings.Cut(r.Errors[0], "\n")
-		add("agentkit", "run", junit.Testcase{Error: &junit.Result{Message: inert.Line(first), Data: inert.Text(strings.Join(r.Errors, "\n"))}})
+	troubles := r.Errors
+	if r.Interrupted() {
+		troubles = append([]string{r.Verdict()}, troubles...)
+	}
+	if len(troubles) > 0 {
+		first, _, _ := strings.Cut(troubles[0], "\n")
+		add("agentkit", "run", junit.Testcase{Error: &junit.Result{Message: inert.Line(first), Data: inert.Text(strings.Join(troubles, "\n"))}})
 	}
 	all := junit.Testsuites{Name: "agentkit", Time: strconv.FormatFloat(r.Seconds, 'f', 3, 64)}
 	for _, s := range suites {
@@ -81,6 +89,8 @@ func Write(w io.Writer, r *report.Results) error {
 	}
 	return all.WriteXML(w)
 }
+
+func passes(tc junit.Testcase) bool { return tc.Failure == nil && tc.Error == nil && tc.Skipped == nil }
 
 // maxFindings keeps the file within what CI systems read.
 const maxFindings = 200

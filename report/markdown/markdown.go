@@ -4,7 +4,6 @@
 package markdown
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -23,56 +22,34 @@ func Write(w io.Writer, r *report.Results) error {
 	return err
 }
 
-// A section is a heading over entries, of which the last may have to go.
-type section struct {
-	title, noun string
-	folded      bool
-	entries     []string
-	shown       int
-}
-
 // Fit returns r in at most limit bytes, which should be 16,000 or more, and says
 // what it left out.
 func Fit(r *report.Results, limit int) string {
 	head, foot, all := opening(r), closing(r), sections(r)
-	room := limit - len(head) - len(foot) - 300*len(all)
-	// Each section gets a few entries before any gets the rest.
-	for _, most := range []int{1, 5, limit} {
-		for _, s := range all {
-			for ; s.shown < min(most, len(s.entries)) && len(s.entries[s.shown]) <= room; s.shown++ {
-				room -= len(s.entries[s.shown])
-			}
-		}
-	}
-	var b strings.Builder
-	b.WriteString(head)
+	share(all, limit-len(head)-len(foot)-sectionOverhead*len(all))
+	text := head
 	for _, s := range all {
-		if len(s.entries) == 0 {
-			continue
-		}
-		form := "### %s (%d)\n\n%s"
-		if s.folded {
-			form = "<details><summary>%s (%d)</summary>\n\n%s</details>\n\n"
-		}
-		body := strings.TrimRight(strings.Join(s.entries[:s.shown], ""), "\n") + "\n\n"
-		if left := len(s.entries) - s.shown; left > 0 {
-			body += fmt.Sprintf("_%s left out for size. `--json` and `--html` have them all._\n\n", inert.Count(left, "more "+s.noun))
-		}
-		fmt.Fprintf(&b, form, s.title, len(s.entries), body)
+		text += s.String()
 	}
-	return b.String() + foot
+	return text + foot
 }
 
 func opening(r *report.Results) string {
 	verdict := "❌ agentkit failed"
-	if len(r.Errors) > 0 {
+	switch {
+	case r.Interrupted():
+		verdict = "⚠️ agentkit was interrupted"
+	case len(r.Errors) > 0:
 		verdict = "⚠️ agentkit could not finish"
-	} else if r.Passed {
+	case r.Passed:
 		verdict = "✅ agentkit passed"
 	}
 	text := fmt.Sprintf("## %s · %s\n\n%s\n\n", verdict, r.Headline(), r.Verdict())
 	if len(r.Errors) > 0 {
 		text += fence("text", strings.Join(r.Errors, "\n"), 3000)
+	}
+	if r.Interrupted() && len(r.Notes) > 0 { // they say what was not reached
+		text += fence("text", strings.Join(r.Notes, "\n"), 1000)
 	}
 	return text
 }
@@ -95,44 +72,7 @@ func closing(r *report.Results) string {
 	return text + code(r.Summary(), 400) + "\n"
 }
 
-func sections(r *report.Results) []*section {
-	fresh := &section{title: "New findings", noun: "finding"}
-	fixed := &section{title: "Fixed", noun: "fixed finding"}
-	known := &section{title: "Known findings", noun: "known finding", folded: true}
-	snapshots := &section{title: "Snapshot changes", noun: "snapshot"}
-	rules := &section{title: "Broken rules", noun: "rule"}
-	if r.BaseScore == nil && len(r.Baseline) == 0 {
-		fresh.title = "Findings"
-	}
-	var order []string
-	breaches := map[string][]report.Finding{}
-	for _, f := range r.Findings {
-		switch {
-		case f.Known:
-			known.entries = append(known.entries, entry(f))
-		case f.Kind == report.KindSnapshot:
-			snapshots.entries = append(snapshots.entries, entry(f))
-		case f.Kind == report.KindGolden && f.Severity == report.Error:
-			if breaches[f.Rule] = append(breaches[f.Rule], f); len(breaches[f.Rule]) == 1 {
-				order = append(order, f.Rule)
-			}
-		case f.InBase:
-			// Only the baseline opens the gate, so an error here still needs to be seen.
-			known.entries, known.folded = append(known.entries, entry(f)), known.folded && (r.Passed || f.Severity != report.Error)
-		default:
-			fresh.entries = append(fresh.entries, entry(f))
-		}
-	}
-	for _, name := range order {
-		rules.entries = append(rules.entries, brokenRule(breaches[name]))
-	}
-	for _, k := range r.Fixed {
-		fixed.entries = append(fixed.entries, "- ✅ "+code(cmp.Or(k.Subject(), k.ID), 100)+" "+code(k.Message, 200)+"\n")
-	}
-	return []*section{fresh, fixed, known, snapshots, rules}
-}
-
-func entry(f report.Finding) string {
+func finding(f report.Finding) entry {
 	mark := "❌"
 	if f.Severity == report.Warning {
 		mark = "⚠️"
@@ -148,7 +88,7 @@ func entry(f report.Finding) string {
 	case f.Replay != "":
 		text += "Its calls are too large to paste. Download the failure file from the job's artifacts, then:\n\n" + fence("sh", inert.Line(f.Replay), 2000)
 	}
-	return text
+	return entry{full: text, brief: fmt.Sprintf("%s **%s** %s\n\n", mark, code(f.Subject(), 100), code(f.Headline(), 100))}
 }
 
 func details(f report.Finding) string {
@@ -161,7 +101,7 @@ func details(f report.Finding) string {
 	return b.String()
 }
 
-func brokenRule(runs []report.Finding) string {
+func brokenRule(runs []report.Finding) entry {
 	const maxRuns = 3
 	var fresh, old []report.Finding
 	for _, f := range runs {
@@ -182,7 +122,8 @@ func brokenRule(runs []report.Finding) string {
 	if len(runs) > maxRuns {
 		shown = append(shown, "… and "+inert.Count(len(runs)-maxRuns, "more run"))
 	}
-	return text + "\n\n" + fence("text", strings.Join(shown, "\n"), 6000)
+	text += "\n\n"
+	return entry{full: text + fence("text", strings.Join(shown, "\n"), 6000), brief: text}
 }
 
 // code returns a span that nothing in text can end.

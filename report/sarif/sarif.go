@@ -1,9 +1,12 @@
-// Package sarif writes results as SARIF 2.1.0, for code scanning.
+// Package sarif writes results as SARIF 2.1.0, with all that GitHub's code scanning requires.
 package sarif
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -13,62 +16,121 @@ import (
 
 type object = map[string]any
 
-// maxResults is how many results of one run GitHub shows.
-const maxResults = 5000
+const (
+	// maxResults is how many results of one run GitHub shows.
+	maxResults = 5000
+	// defaultFile stands for a finding that has no file in the repository. GitHub rejects
+	// the whole upload if one result has none.
+	defaultFile = "agentkit.yaml"
+)
+
+// levels are SARIF's, the gravest first.
+var levels = []string{"error", "warning", "note"}
 
 // In a message, brackets make links and braces placeholders.
 var literal = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
+func message(text string) object { return object{"text": literal.Replace(text)} }
+
 // Write writes r to w.
 func Write(w io.Writer, r *report.Results) error {
-	rules, results, notifications := []object{}, []object{}, []object{}
-	ruleIndex := map[report.Check]int{}
-	for _, f := range r.Findings[:min(len(r.Findings), maxResults)] {
-		if _, listed := ruleIndex[f.Check]; !listed {
-			ruleIndex[f.Check] = len(rules)
-			rules = append(rules, object{
-				"id": f.Check, "shortDescription": object{"text": "agentkit: " + string(f.Check)}, "help": object{"text": literal.Replace(f.Check.Explain())},
-				"defaultConfiguration": object{"level": f.Check.Severity()}, "properties": object{"tags": []string{"reliability"}},
-			})
+	findings := slices.Clone(r.Findings)
+	slices.SortStableFunc(findings, func(a, b report.Finding) int { return slices.Index(levels, level(a)) - slices.Index(levels, level(b)) })
+	rules, results := []object{}, []object{}
+	ruleIndex, withID := map[report.Check]int{}, map[string]int{}
+	for _, f := range findings[:min(len(findings), maxResults)] {
+		index, listed := ruleIndex[f.Check]
+		if !listed {
+			index, ruleIndex[f.Check] = len(rules), len(rules)
+			rules = append(rules, rule(f.Check))
 		}
-		location := object{"logicalLocations": []object{{"fullyQualifiedName": inert.Line(f.Subject())}}}
-		if f.File != "" {
-			location["physicalLocation"] = object{
-				"artifactLocation": object{"uri": (&url.URL{Path: f.File}).String()}, "region": object{"startLine": max(f.Line, 1)},
-			}
-		}
-		result := object{
-			"ruleId": f.Check, "ruleIndex": ruleIndex[f.Check], "level": f.Severity, "locations": []object{location},
-			"message":             object{"text": literal.Replace(inert.Line(f.Subject()) + ": " + f.Text())},
-			"partialFingerprints": object{"agentkit/v1": f.ID},
-		}
-		if f.Known {
-			result["suppressions"] = []object{{"kind": "external", "justification": inert.Line("In the baseline. " + f.Reason)}}
-		}
+		withID[f.ID]++ // runs in files of one name share an id
+		entry := result(f, withID[f.ID])
+		entry["ruleIndex"] = index
 		if r.BaseScore != nil {
-			result["baselineState"] = map[bool]string{false: "new", true: "unchanged"}[f.InBase]
+			entry["baselineState"] = map[bool]string{false: "new", true: "unchanged"}[f.InBase]
 		}
-		results = append(results, result)
-	}
-	notify := func(level, text string) {
-		notifications = append(notifications, object{"level": level, "message": object{"text": literal.Replace(inert.Text(text))}})
-	}
-	for _, text := range r.Errors {
-		notify("error", text)
-	}
-	if left := len(r.Findings) - maxResults; left > 0 {
-		notify("warning", inert.Count(left, "more finding")+" left out for size; --json has them all")
+		results = append(results, entry)
 	}
 	data, err := jsonval.Indented(object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
+		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+		"version": "2.1.0",
 		"runs": []object{{
 			"tool":        object{"driver": object{"name": "agentkit", "informationUri": "https://github.com/agentkit/agentkit", "rules": rules}},
-			"invocations": []object{{"executionSuccessful": len(r.Errors) == 0, "toolExecutionNotifications": notifications}},
-			"results":     results, "properties": object{"score": r.Score},
+			"invocations": []object{invocation(r)},
+			"results":     results,
+			"properties":  object{"score": r.Score},
 		}},
 	})
 	if err == nil {
 		_, err = w.Write(data)
 	}
 	return err
+}
+
+// level makes a note of a known finding, since GitHub ignores suppressions and would fail
+// its check on an error.
+func level(f report.Finding) string {
+	if f.Known {
+		return "note"
+	}
+	return string(f.Severity)
+}
+
+func rule(check report.Check) object {
+	return object{
+		"id":                   check,
+		"name":                 check,
+		"shortDescription":     message("agentkit: " + string(check)),
+		"fullDescription":      message(check.Meaning()),
+		"help":                 message(check.Explain()),
+		"defaultConfiguration": object{"level": check.Severity()},
+		"properties":           object{"tags": []string{"reliability"}, "problem.severity": check.Severity()},
+	}
+}
+
+// result describes the nth finding with f's id.
+func result(f report.Finding, nth int) object {
+	entry := object{
+		"ruleId":    f.Check,
+		"level":     level(f),
+		"message":   message(inert.Line(f.Subject()) + ": " + f.Text()),
+		"locations": []object{location(f)},
+		// GitHub reads only the first. A hash of the line would make one alert of all the
+		// findings that point at the same line of the config.
+		"partialFingerprints": object{"primaryLocationLineHash": fmt.Sprintf("%s:%d", f.ID, nth), "agentkit/v1": f.ID},
+	}
+	if f.Known {
+		entry["suppressions"] = []object{{"kind": "external", "justification": inert.Line("In the baseline. " + f.Reason)}}
+	}
+	return entry
+}
+
+func location(f report.Finding) object {
+	file, line := url.URL{Path: cmp.Or(f.File, defaultFile)}, max(f.Line, 1)
+	return object{
+		"physicalLocation": object{
+			"artifactLocation": object{"uri": file.String()},
+			// GitHub asks for columns. Only the line is known, so this marks its start.
+			"region": object{"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 2},
+		},
+		"logicalLocations": []object{{"fullyQualifiedName": inert.Line(f.Subject())}},
+	}
+}
+
+func invocation(r *report.Results) object {
+	notifications := []object{}
+	notify := func(level, text string) {
+		notifications = append(notifications, object{"level": level, "message": message(inert.Text(text))})
+	}
+	if r.Interrupted() {
+		notify("error", r.Verdict())
+	}
+	for _, text := range r.Errors {
+		notify("error", text)
+	}
+	if len(r.Findings) > maxResults {
+		notify("warning", inert.Count(len(r.Findings)-maxResults, "more finding")+" left out for size; --json has them all")
+	}
+	return object{"executionSuccessful": len(r.Errors) == 0 && !r.Interrupted(), "toolExecutionNotifications": notifications}
 }

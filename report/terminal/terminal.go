@@ -113,7 +113,8 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 		verdict = green
 	}
 	fmt.Fprintln(&b, paint(verdict, r.Summary()))
-	if len(r.Errors) == 0 && (r.MinScore != nil || len(r.Baseline) > 0) {
+	hasGateSettings := r.MinScore != nil || len(r.Baseline) > 0
+	if r.Interrupted() || len(r.Errors) == 0 && hasGateSettings {
 		fmt.Fprintln(&b, r.Verdict())
 	}
 	_, err := io.WriteString(w, b.String())

@@ -7,6 +7,10 @@ import (
 	"io"
 )
 
+// KillByVariable kills the processes that have inherited a variable with this value, on the
+// systems where they can be found.
+func KillByVariable(name, value string) { killMarked(name + "=" + value + "\x00") }
+
 // Run runs a command that needs no input to its end. What it prints is shown only
 // if it fails.
 func Run(ctx context.Context, spec Spec) error {

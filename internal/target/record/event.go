@@ -10,9 +10,9 @@ import (
 
 // The variables that a recorder reads.
 const (
-	// folderVar names the folder where each process appends its events to a file
-	// of its own, one a line, in a single write each.
-	folderVar = "AGENTKIT_RECORD"
+	// journalVar names the file to which all processes append their events, one a
+	// line, in a single write each.
+	journalVar = "AGENTKIT_RECORD"
 	// modulesVar lists files whose plain functions and objects are tools too, in
 	// the manner of PATH.
 	modulesVar = "AGENTKIT_RECORD_MODULES"
@@ -20,8 +20,9 @@ const (
 
 // An event is the beginning or the end of a call.
 type event struct {
-	ID   int     `json:"id"`   // of the call, within its process
-	Time float64 `json:"time"` // in seconds since the epoch
+	Process string  `json:"process"` // the same in all the events of one
+	ID      int     `json:"id"`      // of the call, within its process
+	Time    float64 `json:"time"`    // in seconds since the epoch
 
 	// A beginning has these.
 	Tool      string          `json:"tool"`

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -15,8 +14,8 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/target/node"
-	"github.com/agentkit/agentkit/internal/target/pipe"
 	"github.com/agentkit/agentkit/internal/target/python"
+	"github.com/agentkit/agentkit/internal/target/tempdir"
 	"github.com/agentkit/agentkit/tool"
 	"github.com/agentkit/agentkit/trace"
 )
@@ -38,73 +37,52 @@ var ErrAgent = errors.New("the agent failed")
 // they began. They count even if it also returns an error. modules are files whose
 // plain functions are tools.
 func Run(ctx context.Context, command, modules []string) ([]Call, error) {
-	dir, err := os.MkdirTemp("", "agentkit-")
+	dir, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
-	cmd.Env = append(os.Environ(), folderVar+"="+dir, modulesVar+"="+strings.Join(modules, string(os.PathListSeparator)))
+	defer dir.Remove() //nolint:errcheck // the next run sweeps what is left
+	events, err := newJournal(dir.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer events.Close()
+	env := append(os.Environ(), journalVar+"="+events.path, markVar+"="+dir.Path, modulesVar+"="+strings.Join(modules, string(os.PathListSeparator)))
 	for name, install := range map[string]func(string, []string) ([]string, error){"python": python.InstallRecorder, "node": node.InstallRecorder} {
-		more, err := install(filepath.Join(dir, name), cmd.Env)
+		more, err := install(filepath.Join(dir.Path, name), env)
 		if err != nil {
 			return nil, fmt.Errorf("cannot install the %s recorder: %w", name, err)
 		}
-		cmd.Env = append(cmd.Env, more...)
+		env = append(env, more...)
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("cannot run %q: %w; install it or correct the command", command[0], errors.Unwrap(err))
-	}
-	if err = cmd.Wait(); err != nil {
-		err = fmt.Errorf("%w (%s)", ErrAgent, cmd.ProcessState)
-	}
-	calls, readErr := readFolder(dir)
-	return calls, cmp.Or(readErr, err)
+	failed := runAgent(ctx, command, env, dir.Path)
+	calls, err := events.calls()
+	return calls, cmp.Or(err, failed)
 }
 
-func readFolder(dir string) ([]Call, error) {
-	entries, err := os.ReadDir(dir)
-	var calls []Call
-	for _, entry := range entries {
-		if err == nil && !entry.IsDir() {
-			calls, err = readEvents(filepath.Join(dir, entry.Name()), calls)
-		}
-	}
-	slices.SortStableFunc(calls, func(a, b Call) int { return a.Started.Compare(b.Started) })
-	return calls, err
-}
-
-func readEvents(path string, calls []Call) ([]Call, error) {
-	file, err := os.Open(path)
+func runAgent(ctx context.Context, command, env []string, dir string) error {
+	dog, err := startWatchdog(dir)
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("cannot start the process that ends the agent if agentkit is killed: %w", err)
 	}
-	defer file.Close()
-	open := map[int]int{} // id → place in calls
-	for lines, more := bufio.NewReader(file), true; more; {
-		line, err := lines.ReadBytes('\n')
-		var e event
-		if more = err == nil; pipe.Unmarshal(line, &e) != nil {
-			continue // a kill can cut a line short
-		}
-		at := time.UnixMicro(int64(e.Time * 1e6)).UTC()
-		if e.Tool != "" {
-			c := Call{Call: trace.Call{Tool: e.Tool, Arguments: e.Arguments, Outcome: trace.Unknown, Started: at}, Run: e.Run, Source: e.Source}
-			if e.Batch != "" {
-				c.batch = path + e.Batch
-			}
-			open[e.ID], calls = len(calls), append(calls, c)
-		} else if i, ok := open[e.ID]; ok {
-			c := &calls[i]
-			c.Exit = e.Exit
-			if c.Result, c.Outcome, c.Ended, c.Thrown = e.Result, trace.OK, at, e.Thrown; e.Error || e.Thrown != nil {
-				c.Outcome = trace.Error
-			}
-		}
+	defer dog.dismiss()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env = env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = 5 * time.Second
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("cannot run %q: %w; install it or correct the command", command[0], errors.Unwrap(err))
 	}
-	return calls, nil
+	dog.watch(cmd.Process)
+	err = cmd.Wait()
+	if ctx.Err() != nil {
+		killAgent(dir) // a shell or npm does not pass the signal on
+	}
+	if err != nil {
+		return fmt.Errorf("%w (%s)", ErrAgent, cmd.ProcessState)
+	}
+	return nil
 }
 
 // Runs sorts calls into runs. Those that name none go to one called unnamed.

@@ -1,8 +1,7 @@
 // Writes the beginning and the end of each call, in the form that package record reads.
 
 const { AsyncLocalStorage } = require("node:async_hooks");
-const { openSync, writeSync } = require("node:fs");
-const { join } = require("node:path");
+const { constants, openSync, writeSync } = require("node:fs");
 const { threadId } = require("node:worker_threads");
 const { blame, messageOf } = require("../blame.cjs");
 const { watchEndings } = require("./endings.cjs");
@@ -18,7 +17,7 @@ const { watchEndings } = require("./endings.cjs");
  * @typedef {{result?: unknown, error?: boolean, exit?: boolean, thrown?: import("../blame.cjs").Thrown}} End
  */
 
-const folder = process.env.AGENTKIT_RECORD ?? "";
+const journal = process.env.AGENTKIT_RECORD ?? "";
 const self = `node-${process.pid}-${threadId}-${Date.now().toString(36)}`;
 // Fake timers would stop the clock.
 const now = performance.now.bind(performance);
@@ -46,9 +45,9 @@ function safely(work) {
 function write(event) {
   const time = (timeOrigin + now()) / 1000;
   const line =
-    safely(() => JSON.stringify({ ...event, time })) ??
-    JSON.stringify({ ...event, time, arguments: undefined, result: undefined });
-  fd ??= openSync(join(folder, `${self}.jsonl`), "a");
+    safely(() => JSON.stringify({ ...event, process: self, time })) ??
+    JSON.stringify({ ...event, process: self, time, arguments: undefined, result: undefined });
+  fd ??= openSync(journal, constants.O_WRONLY | constants.O_APPEND);
   writeSync(fd, `${line}\n`);
 }
 

@@ -40,7 +40,7 @@ Around = Callable[[tuple[Any, ...], dict[str, Any]], contextlib.AbstractContextM
 
 # Tests fake the clock and clear the environment.
 clock = (time.time,)
-folder = os.environ.get("AGENTKIT_RECORD", "")
+journal = os.environ.get("AGENTKIT_RECORD", "")
 process = os.urandom(4).hex()
 numbers = itertools.count(1)
 running: dict[int, Call] = {}
@@ -50,11 +50,9 @@ named: dict[int, tuple[object, str]] = {}
 
 
 def write(event: dict[str, Any]) -> None:
-    line = json.dumps({**event, "time": clock[0]()}) + "\n"
+    line = json.dumps({**event, "process": f"python-{os.getpid()}-{process}", "time": clock[0]()}) + "\n"
     # Opening it each time survives a fork, and an agent that closes what it has not opened.
-    file = os.open(
-        os.path.join(folder, f"python-{os.getpid()}-{process}"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600
-    )
+    file = os.open(journal, os.O_WRONLY | os.O_APPEND)
     try:
         os.write(file, line.encode())
     finally:
