@@ -83,7 +83,9 @@ func (f *Failure) Again(ctx context.Context, target *runner.Target, vet func([]t
 			now.State, now.Fault = FailsDifferently, fault
 			break
 		}
-		if why := f.unreached(now.Outcomes); why != "" {
+		if name := r.Unfilled(f.Calls); name != "" {
+			err = fmt.Errorf("cannot tell whether it is fixed: its calls need ${%s}, which is sent only if one of the target's examples has it", name)
+		} else if why := f.unreached(now.Outcomes); why != "" {
 			err = fmt.Errorf("cannot tell whether it is fixed: %s", why)
 		}
 	}

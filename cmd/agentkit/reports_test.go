@@ -68,6 +68,8 @@ golden: {rules: [{name: login first, tool: refund, needs: [login]}]}
 	if page := w.read("report.html"); strings.Contains(page, "hunter2") || !strings.Contains(w.read("summary.md"), w.read("comment.md")) {
 		t.Error("the page has a secret, or the summary lacks the results")
 	}
+	w.write("interrupted.json", `{"version": 1, "score": 100, "complete": false, "tools": [], "findings": []}`)
+	w.run([]int{exitGate, exitInterrupted}, words("report interrupted.json --html interrupted.html --sarif interrupted.sarif")...)
 	w.exec("node", fixture(t, "reports/report.mjs"))
 	got := w.exec(fixture(t, "reports/.venv/bin/python"), "-c", `
 import junitparser, xml.dom.minidom

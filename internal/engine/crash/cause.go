@@ -9,20 +9,17 @@ import (
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/text/lazy"
+	"github.com/agentkit/agentkit/internal/text/redact"
 )
 
-const (
-	memberPattern = `(?:reading|setting|attribute|property|variable|name) '[\w$]+'`
-	// What stands in place of a secret: ${API_KEY}, ${command.token} or [redacted].
-	secretPattern = `\$\{(?:[A-Z_][\w.-]*|\w+\.[\w.-]+)\}|\[redacted\]`
-)
+const memberPattern = `(?:reading|setting|attribute|property|variable|name) '[\w$]+'`
 
 var (
 	// A name that the code itself spelled out tells one cause from another.
 	member = lazy.Regexp(memberPattern)
 	// Values, and the types of values, do not.
 	value = lazy.Regexp(memberPattern + `|\B'(?:[^'\\]|\\.)*(?:'|$)|"(?:[^"\\]|\\.)*(?:"|$)|` +
-		secretPattern + `|` +
+		redact.PlaceholderPattern + `|\[redacted\]|` +
 		`(?:\$\{scratch\}|\B/[\w.-]+/)[^\s:,]*|\b[\w.-]*\d[\w.-]*|-\d[\w.]*|` +
 		`\b(?:undefined|null|nil|None|NoneType|NaN|true|false|True|False|string|number|boolean|object|array|str|int|float|bool|list|dict)\b`)
 	identifier = lazy.Regexp(`^[a-z_][a-z_]{1,30}$`)

@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/internal/text/lazy"
+	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/internal/text/words"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -73,7 +74,9 @@ var madeUp = lazy.Regexp(`\b(?:undefined|NaN|None)\b|\[object Object\]`)
 
 func (p *Pool) add(t tool.Tool, field string, e entry) bool {
 	text, isText := e.value.(string)
-	if _, isNumber := e.value.(json.Number); !isNumber && !(isText && (borrowable(text) || safety.InScratch(text))) {
+	_, isNumber := e.value.(json.Number)
+	canBeSent := borrowable(text) || safety.InScratch(text) || redact.IsPlaceholder(text)
+	if !isNumber && (!isText || !canBeSent) {
 		return false
 	}
 	if madeUp().MatchString(text) {
@@ -181,6 +184,9 @@ func isTable(object map[string]any) bool {
 
 func (e entry) mayVary() bool {
 	text, isText := e.value.(string)
+	if redact.IsPlaceholder(text) { // only the call that gave it can fill it in
+		return true
+	}
 	if isText && strings.ContainsAny(text, "0123456789") {
 		return !strings.Contains(text, " ")
 	}

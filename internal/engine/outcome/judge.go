@@ -33,7 +33,6 @@ type Judge struct {
 	// Secrets are taken out of every result before anything else reads it. It may be nil.
 	Secrets *redact.Redactor
 
-	heard   sync.Map // a secret's name → its value
 	outputs sync.Map // tool name → *schema.Validator
 }
 
@@ -51,7 +50,7 @@ func (j *Judge) Outcome(t tool.Tool, call tool.Call, r tool.Result, scratch stri
 		o.Status = tool.Error
 		o.judgeError(t)
 	case o.Succeeded():
-		o.judgeOutput(j.output(t), r.Structured)
+		o.judgeOutput(j.output(t))
 		if j.failsByText(o) {
 			o.Status, o.ErrorInText = tool.Error, true
 			o.judgeError(t)
@@ -147,12 +146,7 @@ func (o *Outcome) judgeProcess() {
 }
 
 func (o *Outcome) judgeError(t tool.Tool) {
-	var d crash.Diagnosis
-	if o.Thrown != nil {
-		d = crash.Explain(o.Thrown)
-	} else {
-		d = crash.Diagnose(o.Text, o.Stderr, crash.Sent(o.Call.Arguments))
-	}
+	d := o.diagnose()
 	switch d.Kind {
 	case crash.Bug:
 		if !o.ErrorInText || !o.quotes(d.Message) {
@@ -178,11 +172,9 @@ func takesSQL(t tool.Tool) bool {
 	return words.OneOf(words.Split(t.Name+" "+t.Description+" "+string(t.InputSchema)), "sql select clause statement")
 }
 
-// judgeOutput holds the result to its schema as the target sent it, since a placeholder
-// may break a pattern that the secret fits.
-func (o *Outcome) judgeOutput(output *schema.Validator, structured []byte) {
+func (o *Outcome) judgeOutput(output *schema.Validator) {
 	if output != nil {
-		value, err := jsonval.Decode(structured)
+		value, err := jsonval.Decode(o.unredacted().Structured)
 		if err != nil {
 			o.blame(report.BadOutput, "the tool declares an output schema, but returned no structured content", "unstructured")
 		} else if broken := output.Check(value); len(broken) > 0 {

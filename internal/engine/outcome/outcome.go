@@ -49,8 +49,9 @@ type Outcome struct {
 	// ErrorInText says that the protocol's flag called this error a success.
 	ErrorInText bool
 
-	scratch string
-	secrets *redact.Redactor
+	scratch  string
+	secrets  *redact.Redactor
+	original *tool.Result // if it had a secret
 }
 
 // Succeeded reports whether the call did.
@@ -113,7 +114,7 @@ func (o Outcome) View() *state.View {
 	return v
 }
 
-var word = lazy.Regexp(`[\pL\pN_](?:[\pL\pN_.:@/-]*[\pL\pN_])?`)
+var word = lazy.Regexp(redact.PlaceholderPattern + `|[\pL\pN_](?:[\pL\pN_.:@/-]*[\pL\pN_])?`)
 
 // Value returns the result as data: the structured result, the JSON in its text, or
 // else the list of its first words. The paths in saved bindings lead into it.

@@ -1,9 +1,10 @@
 package outcome
 
 import (
+	"bytes"
 	"encoding/json"
-	"iter"
 
+	"github.com/agentkit/agentkit/internal/engine/crash"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -11,55 +12,67 @@ import (
 // outcome begins the judging of a result. All that a tool says passes through here, so
 // no later step can cut, split or lower-case a known secret.
 func (j *Judge) outcome(call tool.Call, r tool.Result, scratch string) Outcome {
-	for _, text := range []*string{&r.Text, &r.Malformed, &r.Noise, &r.Stderr, &r.Missing} {
-		*text = j.Conceal(*text)
+	o := Outcome{Result: r, Call: call, scratch: scratch, secrets: j.Secrets}
+	if j.Secrets == nil {
+		return o
 	}
-	r.Structured = j.concealJSON(r.Structured)
+	for _, text := range []*string{&o.Text, &o.Malformed, &o.Noise, &o.Stderr, &o.Missing} {
+		*text = j.Secrets.Data(*text)
+	}
+	o.Structured = j.concealJSON(r.Structured)
+	changed := o.Text != r.Text || o.Stderr != r.Stderr || !bytes.Equal(o.Structured, r.Structured)
 	if r.Thrown != nil {
 		thrown := *r.Thrown
-		thrown.Message = j.Conceal(thrown.Message)
-		r.Thrown = &thrown
+		thrown.Message = j.Secrets.Data(thrown.Message)
+		o.Thrown, changed = &thrown, changed || thrown != *r.Thrown
 	}
-	return Outcome{Result: r, Call: call, scratch: scratch, secrets: j.Secrets}
-}
-
-// Conceal puts ${NAME} in place of the known secrets in a text from the target.
-func (j *Judge) Conceal(text string) string {
-	concealed := j.Secrets.Data(text)
-	if concealed != text {
-		j.Hear(text)
+	if changed {
+		o.original = new(r)
 	}
-	return concealed
+	return o
 }
 
 func (j *Judge) concealJSON(raw json.RawMessage) json.RawMessage {
-	if j.Secrets == nil {
-		return raw
-	}
 	text := string(raw)
-	concealed := j.Conceal(text)
-	if concealed == text {
+	concealed := j.Secrets.Data(text)
+	switch {
+	case concealed == text:
 		return raw
-	}
-	if json.Valid([]byte(concealed)) {
+	case json.Valid([]byte(concealed)):
 		return json.RawMessage(concealed)
 	}
 	return jsonval.Encode(concealed) // the secret was itself JSON
 }
 
-// Hear notes the secrets that a text from the target holds in full.
-func (j *Judge) Hear(text string) {
-	for name, value := range j.Secrets.Quoted(text) {
-		j.heard.Store(name, value)
+// unredacted returns the result as the target sent it. Verdicts go by that, since a
+// placeholder may break a schema's pattern, and ${API_KEY} reads like a key that is missing.
+func (o Outcome) unredacted() *tool.Result {
+	if o.original != nil {
+		return o.original
 	}
+	return &o.Result
 }
 
-// Heard yields the names and values of the secrets that the target has given out. A call
-// may hand those back to it, as it would an id.
-func (j *Judge) Heard() iter.Seq2[string, string] {
-	return func(yield func(name, value string) bool) {
-		j.heard.Range(func(name, value any) bool { return yield(name.(string), value.(string)) })
+// diagnose explains an error.
+func (o Outcome) diagnose() (d crash.Diagnosis) {
+	r := o.unredacted()
+	if r.Thrown != nil {
+		d = crash.Explain(r.Thrown)
+	} else {
+		d = crash.Diagnose(r.Text, r.Stderr, crash.Sent(o.Call.Arguments))
 	}
+	if o.original != nil {
+		d.Message = o.secrets.Data(d.Message)
+	}
+	return d
+}
+
+// Secrets returns the known secrets that the answer has given out, by name.
+func (o Outcome) Secrets() map[string]string {
+	if o.original == nil {
+		return nil
+	}
+	return o.secrets.Quoted(o.original.Text + "\n" + string(o.original.Structured))
 }
 
 // shown prepares a part of the answer for a message. It also redacts what only looks like

@@ -34,7 +34,7 @@ func newInstance(session tool.Session, target *Target) *instance {
 		t = realTool(t, target.Workspace)
 		in.listed, in.tools[t.Name] = append(in.listed, t), t
 	}
-	target.hearSchemas(session.Tools())
+	in.learnSecretsInSchemas()
 	return in
 }
 
@@ -118,7 +118,7 @@ func (in *instance) expand(call tool.Call) tool.Call {
 	for name, value := range in.target.Vars {
 		pairs = append(pairs, "${"+name+"}", escaped(strings.ReplaceAll(value, proc.Placeholder, in.Scratch())))
 	}
-	for name, value := range in.target.Judge.Heard() {
+	for name, value := range in.bound.secrets() {
 		pairs = append(pairs, "${"+name+"}", escaped(value))
 	}
 	call.Arguments = []byte(strings.NewReplacer(pairs...).Replace(string(call.Arguments)))
@@ -132,6 +132,7 @@ func (in *instance) finish(ctx context.Context, p pending, limit time.Duration) 
 	o := in.target.Judge.Outcome(t, p.sent, realResult(p.wait(ctx, limit), in.target.Workspace), in.Scratch())
 	in.target.excuseBlocked(&o)
 	in.bound.learn(p.step, o)
+	in.bound.learnSecrets(o.Secrets())
 	if p.step.Arguments == nil && o.Internal && o.Refused() && len(o.Faults) == 0 && in.takesEmptyObject(ctx, t.Name, limit) {
 		// Leaving the arguments out is allowed, and means {}. An internal error for
 		// the one alone cannot be about what was asked.

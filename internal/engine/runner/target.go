@@ -23,7 +23,7 @@ type Target struct {
 	Workspace *workspace.Workspace
 
 	// Vars are the values of the ${NAME} placeholders that calls may hold, besides
-	// ${scratch} and the secrets that the target has itself given out. No other name is
+	// ${scratch} and the secrets that an instance has itself given out. No other name is
 	// expanded, so a failure file from a stranger cannot read the environment.
 	Vars map[string]string
 	// Timeout gives a tool's time limit; nil or zero means DefaultTimeout.

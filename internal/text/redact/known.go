@@ -71,6 +71,17 @@ func newKnown(name, text string, r rarity) known {
 	return k
 }
 
+// placeholder is what stands for k, which may be nil.
+func (k *known) placeholder() string {
+	switch {
+	case k == nil || k.name == "":
+		return mask
+	case k.encoded:
+		return "${" + k.name + ".base64}"
+	}
+	return "${" + k.name + "}"
+}
+
 // base64Forms returns what the base64 of any text that holds value must contain. That
 // depends on where in a group of three bytes the value starts.
 func base64Forms(value string) (forms []string) {

@@ -17,7 +17,19 @@ import (
 
 const mask = "[redacted]"
 
-var placeholder = lazy.Regexp(`\$\{[\w.-]+\}`)
+// PlaceholderPattern matches what stands for a secret, such as ${API_KEY} or
+// ${command.token}, but not ${scratch}.
+const PlaceholderPattern = `\$\{(?:[A-Z_][\w.-]*|\w+\.[\w.-]+)\}`
+
+var (
+	placeholder     = lazy.Regexp(`\$\{[\w.-]+\}`)
+	onlyPlaceholder = lazy.Regexp(`^` + PlaceholderPattern + `$`)
+)
+
+// IsPlaceholder reports whether s stands for a secret and nothing else.
+func IsPlaceholder(s string) bool {
+	return strings.HasPrefix(s, "${") && onlyPlaceholder().MatchString(s)
+}
 
 // A Redactor removes known secrets, and anything shaped like a credential, from
 // text. A nil Redactor knows only the shapes. It is safe for concurrent use.
@@ -31,10 +43,7 @@ func New(secrets map[string]string) *Redactor { return (*Redactor)(nil).With(sec
 
 // With returns a Redactor that also knows the given secrets.
 func (r *Redactor) With(secrets map[string]string) *Redactor {
-	more := &Redactor{}
-	if r != nil {
-		more.index = index{slices.Clone(r.index.known), r.index.starts}
-	}
+	more := r.clone()
 	names := slices.Sorted(maps.Keys(secrets))
 	for _, name := range names {
 		more.add(name, secrets[name])
@@ -47,6 +56,14 @@ func (r *Redactor) With(secrets map[string]string) *Redactor {
 	return more
 }
 
+func (r *Redactor) clone() *Redactor {
+	if r == nil {
+		return &Redactor{}
+	}
+	return &Redactor{index{slices.Clone(r.index.known), r.index.starts}}
+}
+
+// add makes a secret known. Without a name, it is written as [redacted].
 func (r *Redactor) add(name, value string) {
 	isKnown := slices.ContainsFunc(r.index.known, func(k known) bool { return k.text == value })
 	if isKnown || utf8.RuneCountInString(value) < shortestSecret {
@@ -54,7 +71,7 @@ func (r *Redactor) add(name, value string) {
 	}
 	r.index.add(newKnown(name, value, rarityOf(value)))
 	for _, form := range base64Forms(value) {
-		k := newKnown(name+".base64", form, rarityOf(value))
+		k := newKnown(name, form, rarityOf(value))
 		k.encoded = true
 		r.index.add(k)
 	}
@@ -62,7 +79,10 @@ func (r *Redactor) add(name, value string) {
 
 // String replaces each known secret in s with ${NAME}, and anything else shaped
 // like a credential with [redacted]. Placeholders already in s stay as they are.
-func (r *Redactor) String(s string) string { return maskAll(r.replace(s, word)) }
+func (r *Redactor) String(s string) string {
+	// Words go last: the password "password" must not hide the name in password=hunter22.
+	return r.replace(r.Message(s), word)
+}
 
 // Message is [Redactor.String] for a text that something is named after, such as a
 // finding's id. It leaves a secret that is a plain word, like the password "postgres",
@@ -73,6 +93,19 @@ func (r *Redactor) Message(s string) string { return maskAll(r.replace(s, short)
 // meaning, so it can still be parsed and compared.
 func (r *Redactor) Data(s string) string { return r.replace(s, unique) }
 
+// Named returns the names of the known secrets whose placeholders are in s.
+func (r *Redactor) Named(s string) (names []string) {
+	if r == nil {
+		return nil
+	}
+	for _, k := range r.index.known {
+		if !k.encoded && strings.Contains(s, "${"+k.name+"}") {
+			names = append(names, k.name)
+		}
+	}
+	return names
+}
+
 // Without returns s with a space in place of each known secret that is no plain word, and
 // of each placeholder that stands for one.
 func (r *Redactor) Without(s string) string {
@@ -81,7 +114,7 @@ func (r *Redactor) Without(s string) string {
 		return s
 	}
 	for _, k := range r.index.known {
-		s = strings.ReplaceAll(s, "${"+k.name+"}", " ")
+		s = strings.ReplaceAll(s, k.placeholder(), " ")
 	}
 	return s
 }
@@ -150,11 +183,7 @@ func cover(s string, spans []span) string {
 			continue
 		}
 		out.WriteString(s[done:max(done, found.start)])
-		if found.known == nil {
-			out.WriteString(mask)
-		} else {
-			out.WriteString("${" + found.known.name + "}")
-		}
+		out.WriteString(found.known.placeholder())
 		done = found.end
 	}
 	return out.String() + s[done:]

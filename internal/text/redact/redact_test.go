@@ -31,25 +31,33 @@ func TestSecretName(t *testing.T) {
 func TestString(t *testing.T) {
 	r := New(map[string]string{"A": "hunter22", "B": "hunter22-long", "ODD": `p"é <s>/x`, "SHORT": "abc", "example.a.password": "password"})
 	for text, want := range map[string]string{
-		"hunter22 and hunter22-long":       "${A} and ${B}",
-		`p\"é <s>/x`:                       "${ODD}",
-		`p\"\u00e9 <s>/x`:                  "${ODD}",
-		`p\"é \u003cs\u003e/x`:             "${ODD}",
-		"?q=p%22%C3%A9+%3Cs%3E%2Fx":        "?q=${ODD}",
-		"my password":                      "my ${example.a.password}",
-		"token=hunter22":                   "token=${A}",
-		"key sk-" + filler + ".":           "key [redacted].",
-		`line\nghp_` + filler:              `line\n[redacted]`,
-		"AKIA" + "ABCDEFGH12345678":        "[redacted]",
-		"xoxb-" + filler:                   "[redacted]",
-		"eyJ" + filler + ".e30." + filler:  "[redacted]",
-		"sent Bearer abc123def.":           "sent Bearer [redacted].",
-		"Authorization: Bearer x":          "Authorization: Bearer [redacted]",
-		"postgres://me:p@ss@db.invalid/x":  "postgres://me:[redacted]@db.invalid/x",
-		"?passwd=abc&user=me":              "?passwd=[redacted]&user=me",
-		`{"api_key": "a \" b", "id": "c"}`: `{"api_key": "[redacted]", "id": "c"}`,
-		`{\"api_key\":\"abc\"}`:            `{\"api_key\":\"[redacted]\"}`,
-		`{'secret': 'abc'}`:                `{'secret': '[redacted]'}`,
+		"hunter22 and hunter22-long":                "${A} and ${B}",
+		`p\"é <s>/x`:                                "${ODD}",
+		`p\"\u00e9 <s>/x`:                           "${ODD}",
+		`p\"é \u003cs\u003e/x`:                      "${ODD}",
+		"?q=p%22%C3%A9+%3Cs%3E%2Fx":                 "?q=${ODD}",
+		"my password":                               "my ${example.a.password}",
+		"token=hunter22":                            "token=${A}",
+		"key sk-" + filler + ".":                    "key [redacted].",
+		`line\nghp_` + filler:                       `line\n[redacted]`,
+		"AKIA" + "ABCDEFGH12345678":                 "[redacted]",
+		"xoxb-" + filler:                            "[redacted]",
+		"eyJ" + filler + ".e30." + filler:           "[redacted]",
+		"sent Bearer abc123def.":                    "sent Bearer [redacted].",
+		"Authorization: Bearer x":                   "Authorization: Bearer [redacted]",
+		"postgres://me:p@ss@db.invalid/x":           "postgres://me:[redacted]@db.invalid/x",
+		"?passwd=abc&user=me":                       "?passwd=[redacted]&user=me",
+		`{"api_key": "a \" b", "id": "c"}`:          `{"api_key": "[redacted]", "id": "c"}`,
+		`{\"api_key\":\"abc\"}`:                     `{\"api_key\":\"[redacted]\"}`,
+		`{'secret': 'abc'}`:                         `{'secret': '[redacted]'}`,
+		"HUNTER22 and mypassword":                   "${A} and mypassword",
+		"https://0a1b2c3d4e5f6a7b@errors.invalid/1": "https://[redacted]@errors.invalid/1",
+		"login --token abc123def shop":              "login --token [redacted] shop",
+		"password=abc":                              "${example.a.password}=[redacted]",
+		"secret=mysecret api_key=key123":            "secret=[redacted] api_key=[redacted]",
+		`[{"name": "API_KEY", "value": "a"}, {"name": "PORT", "value": "b"}]`:       `[{"name": "API_KEY", "value": "[redacted]"}, {"name": "PORT", "value": "b"}]`,
+		`{\"Value\": \"a\", \"Key\": \"token\"}`:                                    `{\"Value\": \"[redacted]\", \"Key\": \"token\"}`,
+		"- name: DB_PASS\n  value: abc123def":                                       "- name: DB_PASS\n  value: [redacted]",
 		"-----BEGIN RSA PRIVATE " + "KEY-----\nab\n-----END RSA PRIVATE KEY----- x": "[redacted] x",
 	} {
 		got := r.String(text)
@@ -68,6 +76,9 @@ func TestStringLeaves(t *testing.T) {
 		"token=${TOKEN}", "${TOKEN:-none}", "db://me:${PASS}@db.invalid", "http://localhost:8000/a@b",
 		"password: Field required", "Unexpected token: }", `Unexpected token: '}'`, "token=None", "token == other", "token:",
 		`{"page_token": "abc123def", "token": null, "secret": 12345678}`, "at token:12:5", "at auth/token.js:12",
+		"token=token", "Client(api_key=key, password=pw)", "token=self.token", "token=get_token()", `api_key=os.environ["KEY"]`,
+		`token=f"{a}"`, `url = "?token=" + token`, "{token: this.config.accessToken}", "curl -d token=$TOKEN", "WHERE password=%s",
+		"--token is required", "ssh://git@github.invalid/a", `{"name": "max_tokens", "value": "abc123def"}`,
 	} {
 		if got := (*Redactor)(nil).String(text); got != text {
 			t.Errorf("String(%q) = %q", text, got)
@@ -93,6 +104,31 @@ func TestValues(t *testing.T) {
 		v := decode(input)
 		if diff := cmp.Diff(decode(test.want), test.redact(v)) + cmp.Diff(decode(input), v); diff != "" {
 			t.Error(diff)
+		}
+	}
+}
+
+func TestByNameReadsEntries(t *testing.T) {
+	got := New(nil).JSON([]byte(`[{"name": "X-Api-Key", "secure": true, "value": "abc"}, {"name": "Accept", "value": "*/*"}]`))
+	want := `[{"name":"X-Api-Key","secure":true,"value":"[redacted]"},{"name":"Accept","value":"*/*"}]`
+	if string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestPartsOfASecretAreSecrets(t *testing.T) {
+	for value, part := range map[string]string{
+		"postgres://app:pa%2Fss-word1@db.invalid/x":  "pa/ss-word1",
+		"postgres://app:pa/ss#word1@db.invalid/x":    "pa/ss#word1",
+		"https://0a1b2c3d4e5f6a7b@errors.invalid/1":  "0a1b2c3d4e5f6a7b",
+		"Server=db;Password=hunter22;Database=shop":  "hunter22",
+		"Basic bWU6aHVudGVyMjI=":                     "hunter22",
+		"theme=dark; sid=0a1b2c3d4e5f6a7b":           "0a1b2c3d4e5f6a7b",
+		"first0a1b2c3d4e5f\nsecond0a1b2c3d4e5f\nend": "second0a1b2c3d4e5f",
+	} {
+		got := New(map[string]string{"A": value}).String("tried " + part + " on postgres")
+		if !strings.HasPrefix(got, "tried ${A.part") || !strings.HasSuffix(got, "} on postgres") {
+			t.Errorf("%q of %q became %q", part, value, got)
 		}
 	}
 }

@@ -49,20 +49,24 @@ func (r *Redactor) WithArguments(arguments []byte) *Redactor {
 		return r
 	}
 	args, _ := jsonval.Decode(arguments) // what is no JSON has no names
-	secrets := map[string]string{}
-	jsonval.Walk(args, maxItems, func(path jsonval.Path, v any) {
+	var secrets []string
+	jsonval.Walk(args, maxItems, func(_ jsonval.Path, v any) {
 		object, _ := v.(map[string]any)
 		for key, member := range object {
 			text, _ := member.(string)
 			if random(text) && len(text) <= longestCredential && SecretMember(object, key) {
-				secrets["argument."+strings.Join(splitName(path.Child(key).Field()), "_")] = text
+				secrets = append(secrets, text)
 			}
 		}
 	})
 	if len(secrets) == 0 {
 		return r
 	}
-	return r.With(secrets)
+	more := r.clone()
+	for _, secret := range secrets {
+		more.add("", secret)
+	}
+	return more
 }
 
 // ByName returns a copy of a decoded JSON value with [redacted] for each value under a

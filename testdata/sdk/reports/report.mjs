@@ -14,6 +14,7 @@ const schema = createRequire(import.meta.url)("@microsoft/jest-sarif/lib/schemas
 const validate = new Ajv({ strict: false, validateFormats: false, unicodeRegExp: false }).compile(schema);
 const sarif = JSON.parse(read("results.sarif"));
 assert(validate(sarif), JSON.stringify(validate.errors));
+assert(validate(JSON.parse(read("interrupted.sarif"))), JSON.stringify(validate.errors));
 assert(sarif.runs[0].results.every((result) => result.locations[0].physicalLocation));
 
 const rendered = new MarkdownIt({ html: true, linkify: true }).render(read("comment.md"));
@@ -61,4 +62,9 @@ await withPage(pathToFileURL("report.html").href, async (page) => {
   await page.keyboard.press("t");
   assert.equal(await background(), light);
   assert.equal(await page.locator("img, a, iframe").count(), 0);
+});
+
+await withPage(pathToFileURL("interrupted.html").href, async (page) => {
+  assert.match(await page.locator("h1").innerText(), /^Interrupted.*incomplete/);
+  assert.equal(await page.locator(".score.good").count(), 0);
 });
