@@ -20,7 +20,7 @@ func (p *Project) snapshotOptions() snapshot.Options {
 	ci, _ := strconv.ParseBool(os.Getenv("CI"))
 	return snapshot.Options{
 		Dir: p.inProject(cmp.Or(c.Dir, ".agentkit/snapshots")), Mode: cmp.Or(p.flags.Mode, c.Mode), Key: c.Key, Pin: c.Pin, Ignore: c.Ignore,
-		Root: relative(p.config.Dir), Update: p.flags.Update, Prune: p.flags.Prune, CI: ci, Shard: p.flags.Shard, Redact: p.secrets().String,
+		Root: relative(p.config.Dir), Update: p.flags.Update, Prune: p.flags.Prune, CI: ci, Shard: p.flags.Shard, Redact: p.secrets().Snapshot,
 	}
 }
 

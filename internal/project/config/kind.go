@@ -153,6 +153,9 @@ func (r *resolver) address(key, text string) error {
 	if password, ok := u.User.Password(); ok {
 		r.Secrets["url.password"] = password
 	}
+	if user := u.User.Username(); redact.Credential("://" + user + "@") {
+		r.Secrets["url.user"] = user
+	}
 	for name, values := range u.Query() {
 		if redact.SecretName(name) || name == "key" {
 			r.Secrets["url."+name] = values[0]

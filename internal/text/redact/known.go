@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 const (
@@ -108,8 +110,15 @@ func (k *known) endOf(text string, start int) (end int, found bool) {
 	if read == len(k.text) {
 		return end, true
 	}
-	return end, read >= shortestSecret && isCut(text, end) && isVaried(k.text[:read])
+	return end, read >= shortestSecret && isCut(text, end) && isTelling(k.text[:read])
 }
+
+// sharedStart matches how many secrets of one kind begin, and how a manual shows them:
+// "sk-proj-…" or "https://…".
+var sharedStart = lazy.Regexp(`^(?:[a-z][a-z\d_-]{0,14}[_-]|[a-z+]+://)$`)
+
+// isTelling reports whether the start of a secret gives some of it away.
+func isTelling(start string) bool { return isVaried(start) && !sharedStart().MatchString(start) }
 
 // isCut reports whether a longer text seems to have been cut at end.
 func isCut(text string, end int) bool {

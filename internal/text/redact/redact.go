@@ -89,6 +89,14 @@ func (r *Redactor) String(s string) string {
 // so that the name does not depend on who has that password.
 func (r *Redactor) Message(s string) string { return maskAll(r.replace(s, short)) }
 
+// Snapshot is [Redactor.String] for a text that is committed and compared. A plain word must
+// match in letter case too, or "Postgres" in a description would differ between machines.
+func (r *Redactor) Snapshot(s string) string {
+	s = r.Message(s)
+	inOtherCase := func(found span) bool { return !found.known.encoded && s[found.start:found.end] != found.known.text }
+	return cover(s, slices.DeleteFunc(r.findOutsidePlaceholders(s, word), inOtherCase))
+}
+
 // Data replaces only the known secrets that cannot be anything else. The text keeps its
 // meaning, so it can still be parsed and compared.
 func (r *Redactor) Data(s string) string { return r.replace(s, unique) }
@@ -155,19 +163,21 @@ func (r *Redactor) find(s string, least rarity) []span {
 	return r.index.find(s, least)
 }
 
-// replace spares placeholders: the password "password" must not spoil
-// ${example.login.password}.
 func (r *Redactor) replace(s string, least rarity) string {
+	return cover(s, r.findOutsidePlaceholders(s, least))
+}
+
+// findOutsidePlaceholders keeps the password "password" from spoiling ${example.login.password}.
+func (r *Redactor) findOutsidePlaceholders(s string, least rarity) []span {
 	spans := r.find(s, least)
 	if spans == nil {
-		return s
+		return nil
 	}
 	spared := placeholder().FindAllStringIndex(s, -1)
-	spans = slices.DeleteFunc(spans, func(found span) bool {
+	return slices.DeleteFunc(spans, func(found span) bool {
 		i, _ := slices.BinarySearchFunc(spared, found.end, func(p []int, end int) int { return p[1] - end })
 		return i < len(spared) && spared[i][0] <= found.start
 	})
-	return cover(s, spans)
 }
 
 // cover writes a placeholder or the mask over each span that no other span contains.

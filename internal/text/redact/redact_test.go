@@ -133,6 +133,14 @@ func TestPartsOfASecretAreSecrets(t *testing.T) {
 	}
 }
 
+func TestADescriptionReadsTheSameWithAnyonesSecrets(t *testing.T) {
+	r := New(map[string]string{"KEY": "sk-proj-" + filler, "DSN": "https://" + filler + "@errors.invalid", "PGPASSWORD": "postgres"})
+	const description = "Queries Postgres at https://... with a key such as sk-proj-…"
+	if got := r.Snapshot(description + " postgres"); got != description+" ${PGPASSWORD}" {
+		t.Error(got)
+	}
+}
+
 func TestSecrets(t *testing.T) {
 	got := Secrets(
 		[]string{"HOME=/home/me", "TOKEN=first1", "TOKEN=second", "DB=db://me:pw@db.invalid", "NO_VALUE", "SECRET="},
