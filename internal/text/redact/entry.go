@@ -30,8 +30,15 @@ func findEntries(s string) (spans []span) {
 	for _, match := range nameThenValue().FindAllStringSubmatchIndex(s, -1) {
 		named[match[1]] = SecretName(s[match[2]:match[3]])
 	}
+	unquotedEnd := 0
 	for _, match := range valueKey().FindAllStringIndex(s, -1) {
+		if match[1] < unquotedEnd {
+			continue // reading each of "value=value=…" to the end would take quadratic time
+		}
 		value, revealing := valueAfter(s, match[1]-1)
+		if !strings.ContainsAny(s[match[1]:value.start], `"'`) {
+			unquotedEnd = value.end
+		}
 		isSecret, hasName := named[match[1]]
 		if !hasName {
 			name := nameNext().FindStringSubmatch(s[value.end:])

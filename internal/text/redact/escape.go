@@ -73,7 +73,11 @@ func listEscapes(c rune) []string {
 // of escapes. It returns how many bytes of want it could read, and each place in text
 // where they may end, in order.
 func follow(text string, start int, want string, nesting int) (read int, ends []int) {
-	ends = []int{start}
+	return followFrom(text, []int{start}, want, nesting)
+}
+
+func followFrom(text string, starts []int, want string, nesting int) (read int, ends []int) {
+	ends = starts
 	for read < len(want) {
 		c, size := utf8.DecodeRuneInString(want[read:])
 		var next []int
@@ -98,10 +102,19 @@ func appendEnds(ends []int, text string, at int, c rune, nesting int) []int {
 	if nesting == 0 || isPlain(c) || !strings.ContainsRune(escapeLeads, found) {
 		return ends
 	}
-	for _, escape := range escapes(c) {
-		read, more := follow(text, at, escape, nesting-1)
-		if read == len(escape) {
-			ends = append(ends, more...)
+	for _, lead := range escapeLeads {
+		afterLead := appendEnds(nil, text, at, lead, nesting-1)
+		if afterLead == nil {
+			continue
+		}
+		for _, escape := range escapes(c) {
+			if rune(escape[0]) != lead {
+				continue
+			}
+			read, more := followFrom(text, afterLead, escape[1:], nesting-1)
+			if read == len(escape)-1 {
+				ends = append(ends, more...)
+			}
 		}
 	}
 	return ends

@@ -60,7 +60,7 @@ func (r *Redactor) clone() *Redactor {
 	if r == nil {
 		return &Redactor{}
 	}
-	return &Redactor{index{slices.Clone(r.index.known), r.index.starts}}
+	return &Redactor{index{slices.Clone(r.index.known), r.index.hashes, slices.Clone(r.index.brief)}}
 }
 
 // add makes a secret known. Without a name, it is written as [redacted].

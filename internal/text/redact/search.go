@@ -5,65 +5,91 @@ import "strings"
 // An index finds the known texts in one pass, since it reads every answer of every tool.
 type index struct {
 	known []known
-	// starts has a bit for each pair of bytes that an anchor begins with.
-	starts [1 << 16 / 64]uint64
+	// hashes has a bit for the first bytes of each anchor, so that few places need a closer look.
+	hashes [1 << 16 / 64]uint64
+	// brief lists the known texts whose anchors are too short to have a hash.
+	brief []int
 }
 
-// pair numbers two bytes, without the bit that tells the letter cases apart.
-func pair(a, b byte) uint16 { return uint16(a|0x20)<<8 | uint16(b|0x20) }
+// hashed is how many bytes go into a hash.
+const hashed = 4
+
+// hash leaves out the bit that tells the letter cases apart.
+func hash(s string) uint32 {
+	const goldenRatio = 0x9e3779b1
+	bytes := uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+	return (bytes | 0x20202020) * goldenRatio >> 16
+}
 
 func (x *index) add(k known) {
-	x.known = append(x.known, k)
-	mark := func(p uint16) { x.starts[p/64] |= 1 << (p % 64) }
-	switch len(k.anchor) {
-	case 0:
-		for p := range 1 << 16 {
-			mark(uint16(p))
-		}
-	case 1:
-		for b := range 1 << 8 {
-			mark(pair(k.anchor[0], byte(b)))
-		}
-	default:
-		mark(pair(k.anchor[0], k.anchor[1]))
+	if len(k.anchor) < hashed {
+		x.brief = append(x.brief, len(x.known))
+	} else {
+		h := hash(k.anchor)
+		x.hashes[h/64] |= 1 << (h % 64)
 	}
+	x.known = append(x.known, k)
 }
 
 // find returns the places of the known texts that are at least so rare.
 func (x *index) find(text string, least rarity) (spans []span) {
 	var tried []int // for each known text, where its next match may start
-	for at := range len(text) {
-		p := pair(text[at], text[min(at+1, len(text)-1)])
-		if x.starts[p/64]&(1<<(p%64)) == 0 {
+	try := func(i, at int) {
+		k := &x.known[i]
+		if k.rarity < least || !k.mayHaveAnchorAt(text, at) {
+			return
+		}
+		if tried == nil {
+			tried = make([]int, len(x.known))
+		}
+		spans, tried[i] = k.findUpTo(spans, text, max(tried[i], at-k.lead*longestEscape*maxNesting), at)
+	}
+	for at := 0; at+hashed <= len(text); at++ {
+		h := hash(text[at:])
+		if x.hashes[h/64]&(1<<(h%64)) == 0 {
 			continue
 		}
 		for i := range x.known {
-			k := &x.known[i]
-			if k.rarity < least || !hasAnchor(text[at:], k.anchor) {
-				continue
+			if len(x.known[i].anchor) >= hashed {
+				try(i, at)
 			}
-			if tried == nil {
-				tried = make([]int, len(x.known))
+		}
+	}
+	for _, i := range x.brief {
+		first := x.known[i].anchor[:min(1, len(x.known[i].anchor))]
+		for at := range len(text) {
+			if first == "" || text[at]|0x20 == first[0]|0x20 {
+				try(i, at)
 			}
-			start := max(tried[i], at-k.lead*longestEscape*maxNesting)
-			for start <= at {
-				end, found := k.endOf(text, start)
-				if found {
-					spans = append(spans, span{start, end, k})
-				} else {
-					end = start + 1
-				}
-				start = end
-			}
-			tried[i] = start
 		}
 	}
 	return spans
 }
 
-func hasAnchor(text, anchor string) bool {
-	if anchor == "" {
+// mayHaveAnchorAt reports whether text goes on at this place as k does from its anchor.
+func (k *known) mayHaveAnchorAt(text string, at int) bool {
+	if !strings.EqualFold(text[at:min(len(text), at+len(k.anchor))], k.anchor) {
+		return false
+	}
+	if k.lead == 0 {
 		return true
 	}
-	return text[0]|0x20 == anchor[0]|0x20 && strings.EqualFold(text[:min(len(text), len(anchor))], anchor)
+	// Looking for the start among the escapes before the anchor is slow.
+	rest := k.text[strings.Index(k.text, k.anchor):]
+	read, ends := follow(text, at, rest, maxNesting)
+	return read == len(rest) || isCut(text, ends[len(ends)-1])
+}
+
+// findUpTo adds the matches that start from start to last, and returns where the next may start.
+func (k *known) findUpTo(spans []span, text string, start, last int) (_ []span, next int) {
+	for start <= last {
+		end, found := k.endOf(text, start)
+		if found {
+			spans = append(spans, span{start, end, k})
+		} else {
+			end = start + 1
+		}
+		start = end
+	}
+	return spans, start
 }
