@@ -178,11 +178,14 @@ func unlikeControl(c runner.Case, o runner.Observation) []Violation {
 		return nil
 	}
 	writesNothing := len(o.Control.Changes()) == 0 && !overrules
-	changes, repeats := controlDifferences(o, writesNothing), 0
+	// An order, or a field with few values, may be random, and two runs then agree by chance.
+	changes, repeats := controlDifferences(o, writesNothing), 4
+	if writesNothing {
+		repeats = 8 // these cost no restart
+	}
 	if len(changes) == 0 && writesNothing {
-		// An order may be random, and two runs agree by chance.
 		if change, moved := state.Reordered(answerView(theirs), answerView(ours), o.Noise); moved {
-			changes, repeats = []state.Change{change}, 8
+			changes = []state.Change{change}
 		}
 	}
 	// An answer that repeats the default in one case and not in the other is no fault.
