@@ -60,6 +60,15 @@ func (f *Failure) Again(ctx context.Context, target *runner.Target, vet func([]t
 	if err := vet(tools); err != nil {
 		return Replay{}, errors.Join(err, r.Close())
 	}
+	if f.Read != nil && f.Study == nil {
+		usual := target.PropertyReads
+		target.PropertyReads = map[string]tool.Call{f.Read.Tool: *f.Read}
+		defer func() { target.PropertyReads = usual }()
+	}
+	counted, stated := f.propertyRow(target)
+	if f.Check == report.BrokenProperty && !stated {
+		return Replay{}, errors.Join(fmt.Errorf("%s has no property %q; replay it with the config and the setup file that state it", target.Name, f.Cause), r.Close())
+	}
 	want := f.Verdict
 	if f.Study != nil {
 		want.Cause = "" // the property decides
@@ -85,7 +94,7 @@ func (f *Failure) Again(ctx context.Context, target *runner.Target, vet func([]t
 		}
 		if name := r.Unfilled(f.Calls); name != "" {
 			err = fmt.Errorf("cannot tell whether it is fixed: its calls need ${%s}, which is sent only if one of the target's examples has it", name)
-		} else if why := f.unreached(now.Outcomes); why != "" {
+		} else if why := cmp.Or(f.unreached(now.Outcomes), f.unjudged(target, counted)); why != "" {
 			err = fmt.Errorf("cannot tell whether it is fixed: %s", why)
 		}
 	}
@@ -156,4 +165,23 @@ func (f *Failure) unreached(outcomes []outcome.Outcome) string {
 		}
 	}
 	return ""
+}
+
+// propertyRow returns how the property that the failure breaks has fared on the target so far.
+func (f *Failure) propertyRow(target *runner.Target) (row report.Property, stated bool) {
+	for _, row := range target.Tally.Rows() {
+		if f.Check == report.BrokenProperty && row.Name == f.Cause {
+			return row, true
+		}
+	}
+	return row, false
+}
+
+// unjudged says why the failure's property could not be evaluated since it had the counts in before.
+func (f *Failure) unjudged(target *runner.Target, before report.Property) string {
+	now, _ := f.propertyRow(target)
+	if now.Unclear == before.Unclear {
+		return ""
+	}
+	return "the property cannot be evaluated: " + now.Problem
 }

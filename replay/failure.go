@@ -14,6 +14,7 @@ import (
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/lazy"
 	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/tool"
 )
 
 const (
@@ -45,6 +46,8 @@ type Failure struct {
 	Calls   []runner.Step `json:"calls"`
 	// Study is set for a fault that shows in the state, and not in an answer.
 	Study *study `json:"study,omitempty"`
+	// Read is the call that a property on the state was judged by.
+	Read *tool.Call `json:"read,omitempty"`
 	// FailureForms holds, by tool, the words of the answers that were learnt to mean failure.
 	FailureForms map[string]string `json:"failure_forms,omitempty"`
 }
@@ -151,6 +154,9 @@ func (f *Failure) Rewrite(with func(json []byte) []byte) {
 		}
 		return steps
 	}
+	if f.Read != nil {
+		f.Read = &tool.Call{Tool: f.Read.Tool, Arguments: with(f.Read.Arguments)}
+	}
 	if f.Calls = rewrite(f.Calls); f.Study != nil {
 		f.Study.Twin, f.Study.Reads = rewrite(f.Study.Twin), slices.Clone(f.Study.Reads)
 		for i, read := range f.Study.Reads {
@@ -161,6 +167,9 @@ func (f *Failure) Rewrite(with func(json []byte) []byte) {
 
 // Steps lists every call that playing the failure may make.
 func (f *Failure) Steps() []runner.Step {
+	if f.Read != nil && f.Study == nil {
+		return append(slices.Clip(f.Calls), runner.Step{Call: *f.Read})
+	}
 	if f.Study == nil {
 		return f.Calls
 	}

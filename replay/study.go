@@ -86,6 +86,8 @@ func New(target string, ch *check.Check, v check.Violation, c runner.Case) *Fail
 	}
 	if !ch.OnAnswer() {
 		f.Study = &study{Expect: ch.Expect, Setup: len(c.Setup), Twin: c.Control, Reads: c.Reads, Values: c.Values, Fields: c.Fields}
+	} else if len(c.Reads) > 0 {
+		f.Read = &c.Reads[0]
 	}
 	return f
 }

@@ -28,6 +28,8 @@ const (
 	WrongHint         Check = "wrong-hint"
 	Uncaught          Check = "uncaught"
 	WrongRefusal      Check = "wrong-refusal"
+	BrokenProperty    Check = "property"
+	Unevaluated       Check = "unevaluated"
 )
 
 type about struct {
@@ -82,6 +84,13 @@ var checks = map[Check]about{
 	WrongHint: {valid: 0.40, invalid: 0.20, state: true,
 		means: "The tool declares readOnlyHint and changes state, or declares idempotentHint and changes more when it is repeated. Clients skip approval, and retry, on these hints.",
 		fix:   "Take the hint out, or make it true."},
+
+	BrokenProperty: {valid: 0.70, invalid: 0.35,
+		means: "A call broke a property that the config or the setup file states.",
+		fix:   "Refuse the call, or change what it does. If the tool is right, correct the property."},
+	Unevaluated: {valid: 0.30, invalid: 0.30,
+		means: "A property was never evaluated, so nothing shows that it holds. If that was so only on some calls, it is a warning.",
+		fix:   "Correct the property, or give its tool arguments that work under examples."},
 
 	Uncaught: {warns: true,
 		means: "A library's error, such as a date that does not parse, escaped from the tool on input that its schema allows. The model gets the library's words, not the tool's.",

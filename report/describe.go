@@ -158,6 +158,10 @@ func (r *Results) Summary() string {
 			parts = append(parts, inert.Count(count.n, count.noun))
 		}
 	}
+	if len(r.Properties) > 0 {
+		evaluated := slices.DeleteFunc(slices.Clone(r.Properties), func(p Property) bool { return p.Evaluated == 0 })
+		parts = append(parts, fmt.Sprintf("%d of %d properties evaluated", len(evaluated), len(r.Properties)))
+	}
 	if revisions := slices.Compact(slices.Sorted(maps.Values(r.Protocols))); len(revisions) > 0 {
 		parts = append(parts, "MCP "+strings.Join(revisions, ", "))
 	}

@@ -27,6 +27,8 @@ type Results struct {
 	Tools    []Tool    `json:"tools"`
 	Findings []Finding `json:"findings"`
 
+	Properties []Property `json:"properties,omitempty"`
+
 	Rules []Rule   `json:"rules,omitempty"`
 	Runs  int      `json:"runs,omitempty"`  // recorded runs that were checked
 	Notes []string `json:"notes,omitempty"` // what was done besides checking, such as snapshots written
@@ -212,6 +214,7 @@ func (r *Results) Add(part *Results) {
 	r.Advice = append(r.Advice, part.Advice...)
 	r.Errors = append(r.Errors, part.Errors...)
 	r.Rules = append(r.Rules, part.Rules...)
+	r.Properties = append(r.Properties, part.Properties...)
 	r.Notes = append(r.Notes, part.Notes...)
 	r.Timelines = append(r.Timelines, part.Timelines...)
 	r.Complete = cmp.Or(r.Complete, part.Complete)

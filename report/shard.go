@@ -48,6 +48,7 @@ func (f Finding) origin() Origin { return *cmp.Or(f.Origin, &Origin{}) }
 // Consolidate keeps one finding for each cause. A shard leaves that to [Merge],
 // since another shard may have seen the same cause through another tool.
 func (r *Results) Consolidate() {
+	r.Findings = append(r.Findings, r.unevaluated()...) // only now are all of their judgements counted
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return slices.Compare(a.origin().Order, b.origin().Order) })
 	var kept, breaches []Finding
 	for _, f := range r.Findings {
@@ -153,6 +154,7 @@ func Merge(parts []*Results, names []string) (*Results, error) {
 		return nil, err
 	}
 	r.joinRules()
+	r.joinProperties()
 	r.Advice, r.Errors, r.Notes = distinct(r.Advice), distinct(r.Errors), distinct(r.Notes)
 	slices.SortStableFunc(r.Timelines, func(a, b Timeline) int { return cmp.Or(cmp.Compare(a.Trace, b.Trace), a.Run-b.Run) })
 	r.Timelines = slices.CompactFunc(r.Timelines, func(a, b Timeline) bool { return a.Trace == b.Trace && a.Run == b.Run })

@@ -50,6 +50,17 @@ type Result struct {
 	Thrown     *Thrown         // the exception behind an error or an exit, if the target can see it
 	Missing    string          // what the tool's surroundings lack, as "what: detail", if that is why it failed
 	Denied     bool            // the service did not accept the credentials
+	Judgements []Judgement     // of the properties that the target evaluates itself
+}
+
+// A Judgement says how one of the user's properties fared on a call. It held if Broken and
+// Problem are both "".
+type Judgement struct {
+	Property string `json:"property"`
+	Broken   string `json:"broken,omitempty"`  // why it does not hold
+	Problem  string `json:"problem,omitempty"` // why it could not be evaluated
+	// OnState says that it is about the state alone, so that it counts after a failed call too.
+	OnState bool `json:"on_state,omitempty"`
 }
 
 // A Thrown is an exception or a panic in a tool's own code.

@@ -186,7 +186,7 @@ func (p *prover) prove(ctx context.Context, c *candidate) (found proof, ok bool)
 // reportsUnconfirmed reports whether a candidate that never came back is still worth a finding.
 func (c *candidate) reportsUnconfirmed(heldBack bool) bool {
 	switch c.Check {
-	case report.Exit, report.Exception, report.BadOutput:
+	case report.Exit, report.Exception, report.BadOutput, report.BrokenProperty:
 		return true
 	case report.Hang, report.StdoutNoise:
 		return heldBack
@@ -328,9 +328,13 @@ func (p *prover) isFlaky(ctx context.Context, found *proof, c runner.Case) bool 
 
 func (p *prover) shrink(ctx context.Context, c *candidate, whole runner.Case) runner.Case {
 	budget := p.r.Starts + maxShrinkStarts + 2*bits.Len(uint(len(whole.Setup)+len(whole.Steps)))
+	// For a fault in one answer, going on with the instance is far cheaper than a restart.
+	mayGoOn := c.check.OnAnswer() && !c.check.Lags() && !p.target.Rewinds
+	if c.Check == report.BrokenProperty { // it depends on all the calls before, and is worth more time
+		mayGoOn, budget = false, budget+4*maxShrinkStarts
+	}
 	fails := func(smaller runner.Case) bool {
-		// For a fault in one answer, going on with the instance is far cheaper than a restart.
-		goesOn := c.check.OnAnswer() && !c.check.Lags() && !p.target.Rewinds && len(smaller.Steps) == 1 && p.r.Has(smaller.Setup)
+		goesOn := mayGoOn && len(smaller.Steps) == 1 && p.r.Has(smaller.Setup)
 		switch {
 		case passed(p.deadline):
 			return false

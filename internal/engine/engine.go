@@ -139,6 +139,7 @@ func (r *run) begin(ctx context.Context, first *runner.Runner) error {
 	}
 	r.pool.ListFiles(session.Scratch())
 	r.choose(first.Tools(ctx))
+	r.prepareProperties()
 	r.warnIfExposed()
 	return nil
 }
@@ -164,6 +165,7 @@ func (r *run) discover(ctx context.Context, first *runner.Runner) []*candidate {
 	}
 	r.model = model.Discover(ctx, first, r.model.Tools, &r.pool, r.Isolated, u.hooks(true))
 	first.Noise = r.model.Noise
+	r.prepareProperties()
 	for _, t := range r.tools {
 		if !t.Works {
 			t.succeeded = 0 // what seemed to succeed was later learnt to be its way of failing

@@ -22,6 +22,9 @@ func (r *run) addFinding(p proof) {
 		r.adviseOnce(r.target.Name + "/" + p.Tool + ": " + p.blocked)
 		return
 	}
+	if p.Check == report.BrokenProperty {
+		p.c.Reads = r.readFor(p.Cause)
+	}
 	f := replay.New(r.target.Name, p.check, p.Violation, withUsedBindings(p.c))
 	if f.Study != nil {
 		f.Study.Files = r.target.Workspace.Watched()

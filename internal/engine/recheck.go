@@ -48,6 +48,7 @@ func Recheck(ctx context.Context, target *runner.Target, opts Options, sequences
 	for _, t := range r.tools {
 		t.succeeded = t.cases // here a refusal is the right answer
 	}
+	r.Only = []string{"*"} // the recorded calls need not reach every property
 	err = errors.Join(err, r.report())
 	for _, t := range r.tools {
 		if t.cases == 0 {

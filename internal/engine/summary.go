@@ -21,6 +21,7 @@ func (r *run) report() error {
 		r.fillRow(t)
 	}
 	r.noteFailureTexts()
+	r.reportProperties()
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return r.turnedOff(f.Tool, f.Check) })
 	r.dropRepeatedWarnings()
 	if r.Shard.Count <= 1 {

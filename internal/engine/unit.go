@@ -248,7 +248,7 @@ func (u *unit) examine(tr trial, o runner.Observation, checks []*check.Check) (d
 				u.queuePaired(trial{tr.Case, tr.tool, tr.input, ch})
 				continue
 			}
-			damaged = damaged || ch.Name == report.PoisonedState
+			damaged = damaged || ch.Name == report.PoisonedState || ch.Name == report.BrokenProperty
 			u.noteViolation(ch, v, tr, o)
 		}
 	}

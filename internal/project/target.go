@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/property"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/project/config"
 	"github.com/agentkit/agentkit/internal/target/host"
@@ -111,6 +113,10 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
+	properties, err := p.properties(t)
+	if err != nil {
+		return nil, err
+	}
 	w, err := p.newWorkspace(t, resolved)
 	if err != nil {
 		return nil, err
@@ -124,6 +130,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Tools:       tools,
 			Workspace:   w,
 			Reset:       reset,
+			Properties:  properties,
 			Rate:        cmp.Or(p.flags.Rate, t.Rate),
 			MaxInFlight: cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
 			Vars:        resolved.Vars,
@@ -184,4 +191,18 @@ func (p *Project) reset(t *config.Target, r *config.Resolved) (func(context.Cont
 		}
 		return nil
 	}, nil
+}
+
+func (p *Project) properties(t *config.Target) (all []*property.Assertion, err error) {
+	for i, rule := range t.Properties {
+		a, err := property.Compile(rule)
+		if err == nil && slices.ContainsFunc(all, func(other *property.Assertion) bool { return other.Name == a.Name }) {
+			err = fmt.Errorf("another is called %q too; give each its own name", a.Name)
+		}
+		if err != nil {
+			return nil, p.config.Errorf(fmt.Sprintf("targets.%s.properties[%d]", t.Name, i), "property %d of %s: %v", i+1, t.Name, err)
+		}
+		all = append(all, a)
+	}
+	return all, nil
 }

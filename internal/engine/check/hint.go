@@ -9,6 +9,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/generate"
 	"github.com/agentkit/agentkit/internal/engine/model"
 	"github.com/agentkit/agentkit/internal/engine/runner"
+	"github.com/agentkit/agentkit/internal/engine/state"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -74,6 +75,9 @@ func changedAgainstHint(c runner.Case, o runner.Observation) []Violation {
 	changes := o.Changes()
 	if !o.Looked || !o.Succeeded() || len(changes) == 0 {
 		return nil
+	}
+	if state.OnlyInMemory(changes) {
+		return nil // the hints are about the world, and a tool may take notes in its agent's context
 	}
 	if c.Cause == idempotent {
 		// The first call may well change something, so the setup has to end with it.

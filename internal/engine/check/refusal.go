@@ -40,7 +40,7 @@ func changedByRefusal(c runner.Case, o runner.Observation) []Violation {
 	}
 	message := fmt.Sprintf("it reports the error %q, but it has changed the state", inert.Cut(last.Summary(), 120))
 	v := shownBy(violated(c, report.ErrorChangedState, "", message), changes)
-	v[0].Warning = len(c.Reads) > 0 && onlyAddsToFiles(changes)
+	v[0].Warning = len(c.Reads) > 0 && onlyAddsToFiles(changes) || state.OnlyInMemory(changes)
 	return v
 }
 

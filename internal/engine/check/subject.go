@@ -16,6 +16,8 @@ const maxSeen = 600
 type Subject struct {
 	*model.Tool
 	Model *model.Model
+	// HasProperties says that the user has stated some for the target.
+	HasProperties bool
 
 	// Accepted and Refused hold its ordinary and its edge cases.
 	Accepted []generate.Input

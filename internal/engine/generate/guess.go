@@ -24,6 +24,7 @@ type Guesser struct {
 	queue    []any // the examples, and then other tools' calls
 	tried    map[uint64]bool
 	attempts int
+	extra    int  // the guesses from records, which come on top of maxGuesses
 	built    bool // the last guess came from the schema
 	borrowed bool // other tools' calls have been queued
 	renamed  bool // a guess with another name has been queued
@@ -64,7 +65,7 @@ func (g *Generator) TakesPaths() bool { return g.guard.TakesPaths() }
 
 // Next returns a guess that has not been made. ok is false if there is none left.
 func (g *Guesser) Next() (in Input, ok bool) {
-	for len(g.tried) < maxGuesses && g.attempts < 4*maxGuesses {
+	for len(g.tried) < maxGuesses+g.extra && g.attempts < 4*maxGuesses+g.extra {
 		g.attempts++
 		var args any
 		if g.built = len(g.queue) == 0; g.built {
@@ -74,6 +75,8 @@ func (g *Guesser) Next() (in Input, ok bool) {
 		}
 		if g.built && !g.borrowed {
 			g.queue, g.borrowed = slices.DeleteFunc(g.pool.overlays(args), func(v any) bool { return !g.Valid(v) }), true
+			fromRecords := g.recordGuesses(args)
+			g.queue, g.extra = append(g.queue, fromRecords...), len(fromRecords)
 		}
 		in, safe := g.Input(args, Ordinary)
 		if !safe || g.tried[Hash(in.Arguments)] {

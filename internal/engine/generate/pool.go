@@ -37,6 +37,7 @@ type Pool struct {
 	files, folders []string
 	made           []string // files that a tool was told to create
 	extension      string   // that a refusal has asked for
+	records        []record // from the state that the target holds
 	calls          []any    // the arguments of those that succeeded
 }
 

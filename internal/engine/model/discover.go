@@ -48,6 +48,10 @@ func Discover(ctx context.Context, r *runner.Runner, tools []*Tool, pool *genera
 	}
 	r.Target.Judge.FailureForms = map[string]string{}
 	s.restore(ctx)
+	for _, held := range r.Held(ctx) {
+		data, _ := jsonval.Decode(held.Now) // a host sends only JSON
+		pool.LearnState(data)
+	}
 	s.reachAll(ctx)
 	s.reachAfterOthers(ctx)
 	s.classify(ctx)

@@ -182,7 +182,8 @@ func (s *survey) tryResets(ctx context.Context) {
 	s.Restless = s.Restless || len(state.Changes(filled, again, s.Noise)) > 0
 	if target.Rewinds {
 		starts := s.r.Starts
-		target.Rewinds = len(state.Differences(blank.Files(), filled.Files(), s.Noise)) > 0 && differ(blank, filled)
+		stored := state.Differences(blank.Files(), filled.Files(), s.Noise)
+		target.Rewinds = len(stored) > 0 && (differ(blank, filled) || state.OnlyInMemory(stored))
 		target.Rewinds = target.Rewinds && !differ(blank, look(nil)) && s.r.Starts == starts
 	}
 }

@@ -25,10 +25,12 @@ type instance struct {
 	listed []tool.Tool
 	tools  map[string]tool.Tool
 	bound  bindings
+	broken map[string]string // by property: why it did not hold after the last call
 }
 
 func newInstance(session tool.Session, target *Target) *instance {
-	in := &instance{Session: session, target: target, tools: map[string]tool.Tool{}, bound: bindings{}}
+	in := &instance{Session: session, target: target, tools: map[string]tool.Tool{}, bound: bindings{}, broken: map[string]string{}}
+	in.listProperties()
 	in.copy = target.Workspace.CopyOf(filepath.Dir(session.Scratch()))
 	for _, t := range session.Tools() {
 		t = realTool(t, target.Workspace)
@@ -131,6 +133,7 @@ func (in *instance) finish(ctx context.Context, p pending, limit time.Duration) 
 	t.ReadOnly = in.onlyReads(t.Name)
 	o := in.target.Judge.Outcome(t, p.sent, realResult(p.wait(ctx, limit), in.target.Workspace), in.Scratch())
 	in.target.excuseBlocked(&o)
+	in.judgeCall(&o)
 	in.bound.learn(p.step, o)
 	in.bound.learnSecrets(o.Secrets())
 	if p.step.Arguments == nil && o.Internal && o.Refused() && len(o.Faults) == 0 && in.takesEmptyObject(ctx, t.Name, limit) {

@@ -64,7 +64,7 @@ func (r *Runner) Look(ctx context.Context, reads []tool.Call) (seen state.State,
 	if r.in == nil {
 		return nil, nil
 	}
-	seen, complete := r.readFiles()
+	seen, complete := r.readFiles(ctx)
 	r.looks.truncated = r.looks.truncated || !complete
 	r.concealFiles(seen)
 	answers := r.looks.answers(seen, r.Target.Rewinds && complete)

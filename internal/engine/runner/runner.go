@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -43,18 +42,13 @@ type Runner struct {
 	blank, ready *checkpoint // before and after the setup, where the target rewinds
 	setup        []Step
 	setupResults []outcome.Outcome
+	inSetup      bool
 	changed      bool   // a tool that may write has been called since the setup
 	calls        []Step // on this instance, without the setups
 	sinceSetup   int    // how many of the calls came after the latest setup
 	provided     bool   // the case's sample files have been made, so one that is missing was taken by a step
 	looks        lookCache
 	concealed    map[string]concealedFile // by name
-}
-
-// A checkpoint is the scratch files and the bindings at one moment.
-type checkpoint struct {
-	files state.Snapshot
-	bound bindings
 }
 
 // Err returns the error that stopped the runner, or nil.
@@ -130,19 +124,21 @@ func (r *Runner) Reset(ctx context.Context, setup []Step) {
 	if r.stopped(ctx) {
 		return
 	}
-	if r.Has(setup) && (!r.changed || r.rewind(r.ready)) {
+	if r.Has(setup) && (!r.changed || r.rewind(ctx, r.ready)) {
 		return
 	}
 	untouched := r.in != nil && !r.changed && !r.writes(r.setup)
-	if !untouched && !r.rewind(r.blank) && !r.restart(ctx) {
+	if !untouched && !r.rewind(ctx, r.blank) && !r.restart(ctx) {
 		return
 	}
 	before := len(r.calls)
+	r.inSetup = true
 	r.setup, r.setupResults = setup, r.Play(ctx, setup)
+	r.inSetup = false
 	r.calls = r.calls[:min(before, len(r.calls)):min(before, len(r.calls))]
 	r.changed, r.sinceSetup, r.ready = false, 0, nil
 	if r.in != nil && r.Target.Rewinds {
-		r.ready = r.checkpoint()
+		r.ready = r.checkpoint(ctx, "ready")
 	}
 }
 
@@ -170,21 +166,8 @@ func (r *Runner) restart(ctx context.Context) bool {
 	r.StartUp = r.in.linger(ctx, tool.Call{}, 0)
 	r.blank = nil
 	if r.Target.Rewinds {
-		r.blank = r.checkpoint()
+		r.blank = r.checkpoint(ctx, "blank")
 	}
-	return true
-}
-
-func (r *Runner) checkpoint() *checkpoint {
-	return &checkpoint{state.Take(r.in.Scratch(), r.in.copy.Places()...), maps.Clone(r.in.bound)}
-}
-
-func (r *Runner) rewind(to *checkpoint) bool {
-	if r.in == nil || to == nil || !r.Target.Rewinds || !to.files.Restore() {
-		return false
-	}
-	r.in.bound = maps.Clone(to.bound)
-	r.changed, r.sinceSetup = false, 0
 	return true
 }
 
@@ -196,11 +179,11 @@ func (r *Runner) Play(ctx context.Context, steps []Step) (results []outcome.Outc
 		for n < len(steps) && steps[n].Parallel {
 			n++
 		}
-		batch := r.begin(ctx, steps[:n]...)
-		if batch == nil {
+		played := r.playJudged(ctx, steps[:n], func() []outcome.Outcome { return r.finish(ctx, r.begin(ctx, steps[:n]...)) })
+		results, steps = append(results, played...), steps[n:]
+		if len(played) < n {
 			break
 		}
-		results, steps = append(results, r.finish(ctx, batch)...), steps[n:]
 	}
 	return results
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/property"
 	"github.com/agentkit/agentkit/internal/target/workspace"
 	"github.com/agentkit/agentkit/tool"
 )
@@ -38,6 +39,15 @@ type Target struct {
 	Screen func(call tool.Call, tools []tool.Tool) (refusal string)
 	// Admit, if not nil, is asked before each call, and can hold it back.
 	Admit func(tool string) bool
+
+	// Properties are the user's assertions. Tally counts their judgements, and those of the
+	// properties that the target evaluates itself.
+	Properties []*property.Assertion
+	Tally      property.Tally
+	// PropertyReads holds the calls that properties may read with, by tool.
+	PropertyReads map[string]tool.Call
+	// Valid, if not nil, says whether a tool's schema allows a call.
+	Valid func(tool.Call) bool
 
 	// Readers holds the tools that are known to change nothing, besides those that say so.
 	Readers map[string]bool

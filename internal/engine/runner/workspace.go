@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -79,9 +80,12 @@ func (t *Target) explainStart(err error) error {
 	return errors.New(text)
 }
 
-// readFiles looks at all the files that the live instance is known to use.
-func (r *Runner) readFiles() (files state.State, complete bool) {
+// readFiles looks at all the files that the live instance is known to use, and at what it holds in memory.
+func (r *Runner) readFiles(ctx context.Context) (files state.State, complete bool) {
 	files, complete = state.ReadFiles(r.in.Scratch(), r.in.copy.Places()...)
+	for _, held := range r.held(ctx, false) {
+		files = append(files, held.View(r.in.Scratch()))
+	}
 	for _, v := range files {
 		v.Text = r.Target.Workspace.Real(v.Text)
 	}

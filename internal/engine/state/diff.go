@@ -48,6 +48,7 @@ func Changes(before, after State, noise Noise) []Change {
 // Differences lists what differs between the states of two runs, apart from order.
 // What reads show comes before what only files show.
 func Differences(was, is State, noise Noise) []Change {
+	was, is = withUnchanged(was, is), withUnchanged(is, was)
 	gone, came := cancel(changedValues(was, is), changedValues(is, was))
 	var changes []Change
 	for _, samePath := range []bool{true, false} {

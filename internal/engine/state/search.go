@@ -92,7 +92,7 @@ func unescape(text string) string {
 // WithoutLogs leaves out the files that have a marker only because they record each call to a tool.
 func (s State) WithoutLogs(tool, marker string) State {
 	return s.Where(func(v *View) bool {
-		if v.Kind != File || strings.HasSuffix(v.Name, ".json") {
+		if v.Kind != File || v.InMemory || strings.HasSuffix(v.Name, ".json") {
 			return true
 		}
 		for line := range strings.Lines(v.Text) {

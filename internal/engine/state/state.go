@@ -32,6 +32,10 @@ type View struct {
 	Crashed        bool
 	Unavailable    bool // the read failed for its surroundings, so it shows nothing
 
+	// InMemory says that the view is of an object, and of no real file.
+	InMemory bool
+	first    *View // what a changed record was at the start
+
 	data   any
 	values []Value
 	parsed bool
@@ -39,7 +43,7 @@ type View struct {
 
 // Label names the view for a person.
 func (v *View) Label() string {
-	if v.Kind == Read {
+	if v.Kind == Read || v.InMemory {
 		return v.Name
 	}
 	return "the file " + v.Name

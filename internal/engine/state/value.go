@@ -34,7 +34,7 @@ func (v *View) Where(path jsonval.Path) string {
 	switch {
 	case place == "":
 		return v.Label()
-	case v.Kind != Read:
+	case v.Kind != Read && !v.InMemory:
 		return v.Label() + " at " + place
 	case place[0] == '[':
 		return v.Name + place
@@ -80,7 +80,7 @@ func (v *View) parse() {
 	case v.Kind == Binary:
 		whole(aFile)
 		return
-	case v.Kind == File:
+	case v.Kind == File && !v.InMemory:
 		whole(aFile)
 	}
 	v.data = Parse(v.Text)

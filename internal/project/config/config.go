@@ -25,6 +25,7 @@ import (
 
 	"github.com/agentkit/agentkit/golden"
 	"github.com/agentkit/agentkit/guard"
+	"github.com/agentkit/agentkit/internal/engine/property"
 	"github.com/agentkit/agentkit/internal/live/alert"
 	"github.com/agentkit/agentkit/internal/text/glob"
 	"github.com/agentkit/agentkit/internal/text/textfile"
@@ -129,6 +130,7 @@ type Target struct {
 	Reset        []string                    `yaml:"reset" form:"command" doc:"Runs before each start, to reset state that lives outside ${scratch}."`
 	Writable     []string                    `yaml:"writable" doc:"Files and folders outside ${scratch} that the target may really change."`
 	Examples     map[string][]map[string]any `yaml:"examples" doc:"Arguments that make a call succeed, by tool name."`
+	Properties   []property.Rule             `yaml:"properties" doc:"Rules that the tools must keep to. The fuzzer looks for calls that break one."`
 	ErrorPattern *regexp.Regexp              `yaml:"error_pattern" doc:"A regular expression for returned text that means failure."`
 	MaxCalls     int                         `yaml:"max_calls" min:"1" doc:"Caps all calls to this target in a run, shared evenly between its tools."`
 	Rate         float64                     `yaml:"rate" form:"rate" doc:"Caps the calls per second, or per unit as in 100/m."`

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types/ref"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 )
@@ -47,23 +48,33 @@ func Compile(source string) (*Assertion, error) {
 	return a, err
 }
 
+// CannotEvaluate starts what [Assertion.Eval] says of an assertion that is neither true nor false.
+const CannotEvaluate = "cannot be evaluated: "
+
 // Eval returns why the assertion does not hold for a call, or "". One that cannot be
 // evaluated does not hold.
 func (a *Assertion) Eval(tool string, args any, outcome string, result []byte) string {
-	vars := map[string]any{"tool": tool, "outcome": outcome}
-	if a.Uses["args"] {
-		if _, ok := args.(map[string]any); !ok {
-			return "cannot be evaluated: the arguments are no JSON object"
-		}
-		vars["args"] = native(args)
+	if _, isObject := args.(map[string]any); a.Uses["args"] && !isObject {
+		return CannotEvaluate + "the arguments are no JSON object"
 	}
+	var content any
 	if a.Uses["result"] {
-		vars["result"] = native(Content(result))
+		content = Content(result)
 	}
-	value, _, err := a.program.Eval(vars)
+	eval := func(number func(json.Number) any) (ref.Val, error) {
+		value, _, err := a.program.Eval(map[string]any{"tool": tool, "outcome": outcome, "args": native(args, number), "result": native(content, number)})
+		return value, err
+	}
+	value, err := eval(asWritten)
+	if err != nil {
+		// CEL does no arithmetic between an int and a double, and JSON does not tell them apart.
+		if again, errAgain := eval(asDouble); errAgain == nil {
+			value, err = again, nil
+		}
+	}
 	switch {
 	case err != nil:
-		return "cannot be evaluated: " + err.Error()
+		return CannotEvaluate + err.Error()
 	case value.Value() != true:
 		return "is false"
 	}
@@ -83,25 +94,33 @@ func Content(raw []byte) any {
 	return v
 }
 
+func asWritten(number json.Number) any {
+	if n, err := number.Int64(); err == nil {
+		return n
+	}
+	return asDouble(number)
+}
+
+func asDouble(number json.Number) any {
+	f, _ := number.Float64() // one that is too large is infinite
+	return f
+}
+
 // native gives numbers the types that CEL knows.
-func native(v any) any {
+func native(v any, number func(json.Number) any) any {
 	switch v := v.(type) {
 	case json.Number:
-		if n, err := v.Int64(); err == nil {
-			return n
-		}
-		f, _ := v.Float64()
-		return f
+		return number(v)
 	case []any:
 		out := make([]any, len(v))
 		for i, item := range v {
-			out[i] = native(item)
+			out[i] = native(item, number)
 		}
 		return out
 	case map[string]any:
 		out := make(map[string]any, len(v))
 		for key, member := range v {
-			out[key] = native(member)
+			out[key] = native(member, number)
 		}
 		return out
 	}

@@ -4,10 +4,12 @@
 // The protocol is JSON-RPC, one message a line, on the host's stdin and stdout.
 // The host keeps both from the user's code, and answers one request at a time.
 //
-//	load   [Settings] → {"tools": [listed…]}, or an error whose message is for the user
+//	load   [Settings] → {"tools": [listed…], "properties"?: [name…], "holds"?: true}, or an error whose message is for the user
 //	call   {"tool", "arguments"?} → answer
 //	batch  {"calls": [call…]} → [answer…]; asynchronous tools run at the same time, as frameworks have them
 //	idle   {} → true if no thread, task or timer that a call started is still alive
+//	held   {"whole"} → [{"name", "now", "first"?}…]; the context and the state of the setup file
+//	save, restore {"name"} → true if those were kept under the name, or put back
 //	debug  {"input": line or null} → {"output", "done"}; drives a debugger at the last exception
 package host
 
@@ -84,8 +86,10 @@ func (s *Session) load(ctx context.Context, m *Module) error {
 	}
 	r := pipe.Await(ctx, s.conn.Request("load", params), m.StartTimeout)
 	var loaded struct {
-		Tools   []listed `json:"tools"`
-		Message string   `json:"message"`
+		Tools      []listed `json:"tools"`
+		Properties []string `json:"properties"`
+		Holds      bool     `json:"holds"`
+		Message    string   `json:"message"`
 	}
 	switch {
 	case r.Status == tool.TimedOut:
@@ -99,6 +103,7 @@ func (s *Session) load(ctx context.Context, m *Module) error {
 	if err := pipe.Unmarshal(r.Result, &loaded); err != nil {
 		return fmt.Errorf("cannot read the tools of %s: %w", m.Source, err)
 	}
+	s.properties, s.holds = loaded.Properties, loaded.Holds
 	for _, l := range loaded.Tools {
 		t := tool.Tool{Name: l.Name, Description: l.Description, InputSchema: l.InputSchema, ReadOnly: l.ReadOnly, Uncallable: l.Uncallable}
 		if string(l.OutputSchema) != "null" {

@@ -37,11 +37,13 @@ type Answer struct {
 	Unset string `json:"unset,omitempty"`
 	// Lacks says what the call needed that only its agent has, and how to supply it.
 	Lacks string `json:"lacks,omitempty"`
+	// Judgements are those of the properties that were evaluated after the call.
+	Judgements []tool.Judgement `json:"judgements,omitempty"`
 }
 
 // Result returns the answer in the common vocabulary.
 func (a Answer) Result() tool.Result {
-	r := tool.Result{Status: tool.OK, Text: a.Text, Structured: a.Structured, Thrown: a.Thrown, Malformed: a.Malformed}
+	r := tool.Result{Status: tool.OK, Text: a.Text, Structured: a.Structured, Thrown: a.Thrown, Malformed: a.Malformed, Judgements: a.Judgements}
 	if a.Error || a.Thrown != nil {
 		r.Status = tool.Error
 	}
@@ -62,9 +64,14 @@ func (a Answer) Result() tool.Result {
 
 // A Session is a running host. It is a [tool.Session].
 type Session struct {
-	conn  *pipe.Conn
-	tools []tool.Tool
+	conn       *pipe.Conn
+	tools      []tool.Tool
+	properties []string
+	holds      bool // it has a context or a state to look at
 }
+
+// Properties names those that the host evaluates after each call.
+func (s *Session) Properties() []string { return s.properties }
 
 // Tools lists what the host found.
 func (s *Session) Tools() []tool.Tool { return s.tools }

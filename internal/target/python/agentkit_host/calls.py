@@ -8,8 +8,10 @@ from types import ModuleType, TracebackType
 from typing import Any
 
 from . import blame, loop
+from .held import Held
 from .jsonable import jsonable, text_of
 from .network import Guard
+from .properties import Properties
 from .standins import wants
 from .tool import INVALID, Lacking, Refused, ServerError, Tool, Unsendable, file_of, raised
 
@@ -23,11 +25,19 @@ class Caller:
         self.guard = guard
         self.debug = debug
         self.last: TracebackType | None = None
+        self.held = Held()
+        self.properties = Properties(module, self.held)
         self.threads = set(threading.enumerate())
         if any(inspect.iscoroutinefunction(tool.function) for tool in tools):
             __import__("asyncio")  # now, so that no call is charged for it
 
     def call(self, name: str, arguments: Any) -> Answer:
+        if self.properties.all:
+            return self.properties.around(name, arguments, lambda: self.answer(name, arguments))
+        return self.answer(name, arguments)
+
+    def answer(self, name: str, arguments: Any) -> Answer:
+        self.held.stale = True
         if name not in self.tools:
             return {"text": f"Unknown tool: {name}", "error": True}
         self.last = None
@@ -84,6 +94,7 @@ class Caller:
 
         raised.clear()
         self.guard.begin()
+        self.held.stale = True
         answers: list[Answer] = loop.finish(together())
         return [{**answer, "error": True} for answer in answers] if raised or self.guard.blocked else answers
 

@@ -164,15 +164,21 @@ def main() -> NoReturn:
     if lesson is not None:
         lesson.send(settings)
     limits.cap_memory()
-    channel.write(
-        {"tools": [{key: jsonable(getattr(tool, key)) for key in LISTED} for tool, _ in caller.tools.values()]}
-    )
+    tools = [{key: jsonable(getattr(tool, key)) for key in LISTED} for tool, _ in caller.tools.values()]
+    properties = [each.name for each in caller.properties.all]
+    channel.write({"tools": tools, "properties": properties, "holds": bool(caller.held.first)})
     while True:
         method, params = channel.read()
         if method == "call":
             channel.hold(encode_answer(caller.call(params["tool"], params.get("arguments", {}))))
         elif method == "batch":
             channel.write(caller.batch(params["calls"]))
+        elif method == "held":
+            channel.write(caller.held.look(params["whole"]))
+        elif method == "save":
+            channel.write(caller.held.save(params["name"]))
+        elif method == "restore":
+            channel.write(caller.held.restore(params["name"]))
         elif method == "idle":
             channel.write(caller.idle())
         else:

@@ -89,6 +89,12 @@ def context() -> Any:
     return AbsentContext() if given("context") is None else given("context")
 
 
+def given_state() -> Any:
+    """The setup file's state as the tools have it. Those of a framework have it as their session's."""
+    in_session = given("state") is not None and state.cache_info().currsize
+    return state() if in_session else given("state")
+
+
 @functools.cache
 def state() -> State:
     """One state for all the calls of this process, as in a session."""
