@@ -44,6 +44,9 @@ type Options struct {
 	Served bool
 	// WorkDir is where the target resolves relative paths.
 	WorkDir string
+	// Properties are the rules, by name, that the functions of [Options.Test] must keep to. Each gets
+	// a call that has succeeded and what its function returned. An error says that the rule is broken.
+	Properties map[string]func(call tool.Call, result any) error
 	// Writable lists the files and folders that the functions of [Options.Test] may really change.
 	Writable []string
 

@@ -59,7 +59,7 @@ func (o Options) Test(t TB, functions ...tool.Function) {
 		key += " " + f.Name
 	}
 	if wanted := os.Getenv(hostVar); wanted == key {
-		if err := host.Serve(functions); err != nil {
+		if err := host.Serve(functions, o.Properties); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 		}
 		os.Exit(0)

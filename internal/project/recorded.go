@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	maxExamples   = 5 // for each tool
+	maxExamples   = 200 // for each tool
 	maxExampleLen = 8 << 10
 	maxRechecks   = 1000
 )

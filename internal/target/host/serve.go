@@ -1,9 +1,11 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -14,7 +16,7 @@ import (
 )
 
 // Serve makes this process the host of Go functions, until its stdin ends.
-func Serve(functions []tool.Function) (err error) {
+func Serve(functions []tool.Function, properties Properties) (err error) {
 	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	if os.Stdin, err = os.Open(os.DevNull); err != nil {
 		return err
@@ -41,13 +43,13 @@ func Serve(functions []tool.Function) (err error) {
 			for _, f := range functions {
 				tools = append(tools, listed{f.Name, f.Description, f.InputSchema, f.OutputSchema, f.ReadOnly, f.Uncallable})
 			}
-			result, err = map[string]any{"tools": tools}, os.Chdir(request.Params.CallDir)
+			result, err = map[string]any{"tools": tools, "properties": slices.Sorted(maps.Keys(properties))}, os.Chdir(request.Params.CallDir)
 		case "call":
-			result = call(functions, request.Params.Call)
+			result = call(functions, properties, request.Params.Call)
 		case "batch": // a function does not say that it may be called concurrently
 			var answers []Answer
 			for _, c := range request.Params.Calls {
-				answers = append(answers, call(functions, c))
+				answers = append(answers, call(functions, properties, c))
 			}
 			result = answers
 		}
@@ -61,7 +63,7 @@ func Serve(functions []tool.Function) (err error) {
 	return nil
 }
 
-func call(functions []tool.Function, c tool.Call) (a Answer) {
+func call(functions []tool.Function, properties Properties, c tool.Call) (a Answer) {
 	i := slices.IndexFunc(functions, func(f tool.Function) bool { return f.Name == c.Tool })
 	if i < 0 {
 		return Answer{Error: true, Text: "there is no such tool"}
@@ -79,8 +81,9 @@ func call(functions []tool.Function, c tool.Call) (a Answer) {
 	if err != nil {
 		return Answer{Error: true, Text: err.Error()}
 	}
+	a.Judgements = properties.judge(c, result)
 	if text, ok := result.(string); ok {
-		return Answer{Text: text}
+		return Answer{Text: text, Judgements: a.Judgements}
 	}
 	encoded, err := json.Marshal(result)
 	if err != nil {
@@ -90,4 +93,28 @@ func call(functions []tool.Function, c tool.Call) (a Answer) {
 		a.Structured = encoded
 	}
 	return a
+}
+
+// Properties are rules by name. Each gets a call that has succeeded and what its function
+// returned, and says with an error that the rule is broken.
+type Properties map[string]func(call tool.Call, result any) error
+
+func (all Properties) judge(c tool.Call, result any) (judgements []tool.Judgement) {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		judgements = append(judgements, all.judgeOne(name, c, result))
+	}
+	return judgements
+}
+
+func (all Properties) judgeOne(name string, c tool.Call, result any) (j tool.Judgement) {
+	j.Property = name
+	defer func() {
+		if thrown := recover(); thrown != nil {
+			j.Problem = fmt.Sprint("panic: ", thrown)
+		}
+	}()
+	if err := all[name](c, result); err != nil {
+		j.Broken = cmp.Or(err.Error(), "it returns an error")
+	}
+	return j
 }

@@ -5,7 +5,9 @@ const { parse } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { adopt, blame, messageOf, ownStack } = require("../blame.cjs");
 const { discover } = require("../discover.cjs");
+const { Held } = require("./held.cjs");
 const { Project } = require("./project.cjs");
+const { Properties } = require("./properties.cjs");
 
 /**
  * @typedef {{source: string, name: string, setup: string, call_dir: string, allow_hosts: string[]}} Settings
@@ -51,7 +53,7 @@ async function enableTypeScript(files, project) {
 
 /**
  * @param {Settings} settings
- * @returns {Promise<Map<string, Tool>>}
+ * @returns {Promise<{tools: Map<string, Tool>, held: Held, properties: Properties}>}
  */
 async function load({ source, name, setup }) {
   if (Number.parseInt(process.versions.node, 10) < 20) {
@@ -64,21 +66,26 @@ async function load({ source, name, setup }) {
   adopt(real);
   const project = new Project(real);
   await enableTypeScript(files, project);
+  /** @type {Record<string, unknown>} */
+  let given = {};
   if (setup) {
     const prepared = await import(pathToFileURL(setup).href).catch((error) => {
       throw new Advice(explain(error, setup));
     });
-    project.context = prepared.context ?? prepared.default?.context;
+    given = { ...prepared.default, ...prepared };
+    project.context = given.context;
   }
+  const exported = await import(pathToFileURL(source).href);
 
   /** @type {Map<string, Tool>} */
   const tools = new Map();
-  for (const found of pick(await import(pathToFileURL(source).href), source, name)) {
+  for (const found of pick(exported, source, name)) {
     let unique = found.name;
     for (let n = 2; tools.has(unique); n++) unique = `${found.name}_${n}`;
     tools.set(unique, await adapt(found.kind, found.tool, project));
   }
-  return tools;
+  const held = new Held(given);
+  return { tools, held, properties: new Properties(given.properties, held, exported) };
 }
 
 /**

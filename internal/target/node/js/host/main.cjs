@@ -19,10 +19,36 @@ Error.stackTraceLimit = 40;
 
 /** @type {Map<string, import("./call.cjs").Tool>} */
 let tools = new Map();
+/** @type {import("./held.cjs").Held} */
+let held;
+/** @type {import("./properties.cjs").Properties} */
+let properties;
 /** @type {Call | undefined} */
 let running;
 /** @type {{id: number, source: string, blocked?: string} | undefined} */
 let loading;
+
+/** @typedef {{tool: string, arguments?: unknown}} Params */
+
+/** @param {Params} params */
+function inputOf(params) {
+  return params.arguments === undefined ? {} : params.arguments;
+}
+
+/**
+ * @param {Params} params
+ * @param {number} id
+ * @returns {Promise<import("./call.cjs").Answer>}
+ */
+async function answer(params, id) {
+  const tool = tools.get(params.tool);
+  if (!tool?.run) return { error: true, text: tool?.uncallable ?? "there is no such tool" };
+  running = new Call(id);
+  const made = await running.make(tool.run, inputOf(params));
+  running = undefined;
+  held.stale = true;
+  return made;
+}
 
 /** @type {Record<string, (params: any, id: number) => unknown>} */
 const methods = {
@@ -36,7 +62,7 @@ const methods = {
     const compiler = /** @type {any} */ (modules);
     compiler.enableCompileCache?.(cache);
     try {
-      tools = await load(settings);
+      ({ tools, held, properties } = await load(settings));
     } catch (error) {
       throw new Error(explain(error, loading.source, loading.blocked));
     }
@@ -45,17 +71,18 @@ const methods = {
     loading = undefined;
     process.stdin.on("newListener", (event) => event === "data" && Call.current()?.prompt());
     activity.watch();
-    return { tools: [...tools].map(([name, { run, ...listed }]) => ({ name, ...listed })) };
+    return {
+      tools: [...tools].map(([name, { run, ...listed }]) => ({ name, ...listed })),
+      properties: [...properties.all.keys()],
+      holds: Object.keys(held.roots).length > 0,
+    };
   },
-  async call(params, id) {
-    const tool = tools.get(params.tool);
-    if (!tool?.run) return { error: true, text: tool?.uncallable ?? "there is no such tool" };
-    running = new Call(id);
-    const answer = await running.make(tool.run, params.arguments === undefined ? {} : params.arguments);
-    running = undefined;
-    return answer;
-  },
-  batch: (params, id) => Promise.all(params.calls.map((/** @type {unknown} */ call) => methods.call(call, id))),
+  call: (params, id) => properties.around(params.tool, inputOf(params), () => answer(params, id)),
+  // What calls do at the same time cannot be put down to one of them, so they are not judged.
+  batch: (params, id) => Promise.all(params.calls.map((/** @type {Params} */ call) => answer(call, id))),
+  held: (params) => held.look(params.whole),
+  save: (params) => held.save(params.name),
+  restore: (params) => held.restore(params.name),
   idle: activity.idle,
   debug() {
     throw new Error("--debug is for Python tools; for a Node tool, the finding has the file and line");
