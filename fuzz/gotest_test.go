@@ -100,3 +100,22 @@ func TestGoFunctionsChangeNoFileOfThePackage(t *testing.T) {
 		t.Error("the file was written")
 	}
 }
+
+func TestGoProperty(t *testing.T) {
+	t.Chdir(t.TempDir())
+	seats := 3
+	book := tool.Func("book", func(context.Context, struct{}) (int, error) {
+		seats--
+		return seats, nil
+	})
+	s := &spy{T: t}
+	fuzz.Options{Properties: map[string]func(tool.Call, any) error{"not overbooked": func(_ tool.Call, result any) error {
+		if result.(int) < 0 {
+			return fmt.Errorf("%d seats are left", seats)
+		}
+		return nil
+	}}}.Test(s, book)
+	if len(s.errors) != 1 || !regexp.MustCompile(`(?s)"not overbooked": -1 seats are left.*call 4 [^\n]*\nfix`).MatchString(s.errors[0]) {
+		t.Errorf("got %q", s.errors)
+	}
+}

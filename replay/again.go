@@ -155,7 +155,8 @@ func (f *Failure) unreached(outcomes []outcome.Outcome) string {
 		}
 		// Turning an invalid call away is a fix. Turning a valid one away leaves the
 		// later calls with nothing to work on.
-		if !o.Succeeded() && f.InvalidInput || outcomes[len(outcomes)-1].Succeeded() {
+		isLast := i == len(f.Calls)-1
+		if !o.Succeeded() && f.InvalidInput || outcomes[len(outcomes)-1].Succeeded() || isLast {
 			continue
 		}
 		for _, binding := range f.Calls[i].Gave {

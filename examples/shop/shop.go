@@ -20,7 +20,7 @@ type order struct {
 	ID           string `json:"order_id"`
 	SKU          string `json:"sku"`
 	Cents        int    `json:"cents"`
-	Refunded     bool   `json:"refunded"`
+	Refunded     int    `json:"refunded_cents"`
 	RefundReason string `json:"refund_reason,omitempty"`
 }
 
@@ -146,7 +146,11 @@ func (s *shop) refund(_ context.Context, _ *mcp.CallToolRequest, args refundArgs
 	if args.Reason.Damaged {
 		o.RefundReason = "damaged"
 	}
-	o.Refunded = true
+	// The bug: a second refund pays again. Only the property in agentkit.yaml can tell.
+	if s.fixed {
+		o.Refunded = 0
+	}
+	o.Refunded += o.Cents
 	s.orders[o.ID] = o
 	return nil, o, nil
 }

@@ -149,13 +149,14 @@ func checkReplay(t *testing.T, f *replay.Failure, faulty, twin memory.Target) {
 }
 
 var answerBugs = map[report.Check]tool.Result{
-	report.Exit:        {Status: tool.Exited, Text: "ended (exit status 3)"},
-	report.Hang:        {Status: tool.TimedOut, Text: "did not answer"},
-	report.Exception:   {Status: tool.OK, Text: `{"done": true, "warning": "'NoneType' object has no attribute 'split'"}`},
-	report.BadOutput:   {Status: tool.OK, Malformed: "content is missing"},
-	report.StdoutNoise: {Status: tool.OK, Text: "fine", Noise: "debug: sorting"},
-	report.GiantOutput: {Status: tool.OK, Text: strings.Repeat("row ", 40_000)},
-	report.Uncaught:    {Status: tool.Error, Text: "Invalid time value"},
+	report.Exit:           {Status: tool.Exited, Text: "ended (exit status 3)"},
+	report.Hang:           {Status: tool.TimedOut, Text: "did not answer"},
+	report.Exception:      {Status: tool.OK, Text: `{"done": true, "warning": "'NoneType' object has no attribute 'split'"}`},
+	report.BadOutput:      {Status: tool.OK, Malformed: "content is missing"},
+	report.StdoutNoise:    {Status: tool.OK, Text: "fine", Noise: "debug: sorting"},
+	report.GiantOutput:    {Status: tool.OK, Text: strings.Repeat("row ", 40_000)},
+	report.BrokenProperty: {Status: tool.OK, Text: "fine", Judgements: []tool.Judgement{{Property: "sorted", Broken: "it is not"}}},
+	report.Uncaught:       {Status: tool.Error, Text: "Invalid time value"},
 }
 
 func searchThatAnswers(descending any) memory.Target {
@@ -177,7 +178,9 @@ func TestBugsInOneAnswer(t *testing.T) {
 			if len(found.Findings) != 1 || failure == nil || failure.When != "descending is true (the schema allows that)" {
 				t.Fatal(describe(found))
 			}
-			checkReplay(t, failure, searchThatAnswers(answer), searchThatAnswers("two results"))
+			if kind != report.BrokenProperty { // these targets do not list it; see TestProperties
+				checkReplay(t, failure, searchThatAnswers(answer), searchThatAnswers("two results"))
+			}
 		})
 	}
 }

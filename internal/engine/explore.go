@@ -19,6 +19,7 @@ import (
 const (
 	singleChanges report.Check = "single changes"
 	combinations  report.Check = "combinations"
+	seeds         report.Check = "examples"
 	walks         report.Check = "walks"
 	laterCases    report.Check = "further cases"
 	confirming    report.Check = "confirming"
@@ -37,11 +38,13 @@ var rounds = [lastRound + 1]round{
 	{"ordinary and edge cases", func(u *unit, ctx context.Context, t *toolRun) {
 		u.study(ctx, t)
 		u.play(ctx, t, u.singles(t, generate.Ordinary, generate.Ordinary))
+		u.play(ctx, t, u.seeds(t))
 		u.play(ctx, t, u.checkCases(t, 0))
 		u.play(ctx, t, u.singles(t, generate.Edge, generate.Edge))
 	}},
 	{"odd values and wrong types", func(u *unit, ctx context.Context, t *toolRun) {
 		u.play(ctx, t, u.checkCases(t, 1))
+		u.play(ctx, t, u.changedSeeds(t))
 		u.play(ctx, t, u.singles(t, generate.Odd, generate.Wrong))
 	}},
 	{"combinations and walks", func(u *unit, ctx context.Context, t *toolRun) {

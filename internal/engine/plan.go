@@ -35,6 +35,8 @@ func Plan(ctx context.Context, target *runner.Target, opts Options, each func(to
 			}
 		}
 		drain(u.singles(t, generate.Ordinary, generate.Wrong))
+		drain(u.seeds(t))
+		drain(u.changedSeeds(t))
 		drain(u.combinations(t))
 		drain(u.corpus(t))
 		drain(u.singles(t, generate.Massive, generate.Massive))

@@ -14,6 +14,7 @@ import (
 const (
 	maxSingles      = 1500 // in one round
 	maxCombinations = 300
+	maxSeeds        = 600
 	minCases        = 200
 	minRandom       = 50
 )
@@ -115,6 +116,25 @@ func (u *unit) singles(t *toolRun, from, to generate.Tier) Source {
 		reserve = min(t.limit/10, 2)
 	}
 	return u.generated(t, singleChanges, inputs, max(maxSingles, t.limit), reserve)
+}
+
+// seeds gives the user's examples and the recorded calls.
+func (u *unit) seeds(t *toolRun) Source {
+	return u.generated(t, seeds, t.Seeds, t.seedRoom(), 0)
+}
+
+// changedSeeds gives those with one change each.
+func (u *unit) changedSeeds(t *toolRun) Source {
+	inputs := func() iter.Seq[generate.Input] { return u.variationsOf(t).ChangedSeeds() }
+	return u.generated(t, seeds, inputs, t.seedRoom(), 0)
+}
+
+// seedRoom is how many cases a source of seeds may take.
+func (t *toolRun) seedRoom() int {
+	if t.limit > 0 {
+		return t.limit / 4
+	}
+	return maxSeeds
 }
 
 // combinations gives the inputs that differ from the working call in two or three places.

@@ -122,8 +122,11 @@ func (g *Generator) Clone() *Generator {
 func (g *Generator) addExample(example any) {
 	g.Examples = append(g.Examples, example)
 	jsonval.Walk(example, 10, func(path jsonval.Path, v any) {
-		if v == nil || jsonval.IsScalar(v) {
-			g.exampleValues[path.Field()] = append(g.exampleValues[path.Field()], v)
+		const maxValues = 5 // or they would crowd out all other candidates
+		known := g.exampleValues[path.Field()]
+		isValue := v == nil || jsonval.IsScalar(v)
+		if isValue && len(known) < maxValues && !slices.Contains(known, v) {
+			g.exampleValues[path.Field()] = append(known, v)
 		}
 	})
 }

@@ -40,7 +40,7 @@ type Guesser struct {
 func (g *Generator) Guesser() *Guesser {
 	g.forget()
 	return &Guesser{
-		Generator: g, queue: slices.Concat(g.Examples, g.input.Options()[0].Examples),
+		Generator: g, queue: slices.Concat(g.Examples[:min(len(g.Examples), maxGuesses/2)], g.input.Options()[0].Examples),
 		tried: map[uint64]bool{}, picks: map[string]int{}, named: map[string]bool{}, rng: seeded(1),
 	}
 }

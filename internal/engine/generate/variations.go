@@ -244,7 +244,7 @@ func (v *variation) list(list []any) {
 	v.add(Edge, []any{})
 	v.miss(string(jsonval.Encode(list)), list)
 	v.miss(list[0], list[:1])
-	v.add(Edge, append(slices.Clone(list), list[0]))
+	v.add(Edge, withRepeatedItem(list, 0)...)
 	if text, ok := list[0].(string); ok {
 		v.add(Edge, text+", harbor")
 	}

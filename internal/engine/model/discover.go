@@ -175,7 +175,7 @@ func (s *survey) visit(ctx context.Context, t *Tool, limit int) {
 func (s *survey) seek(ctx context.Context, t *Tool, limit int) (in generate.Input, o outcome.Outcome, ok bool) {
 	succeeded := func(o outcome.Outcome) bool { return o.Succeeded() }
 	if t.Works {
-		limit = len(t.Examples)
+		limit = min(len(t.Examples), branchGuesses)
 	}
 	if in, o, ok = s.guess(ctx, t, limit, succeeded); ok || t.Works {
 		return in, o, ok

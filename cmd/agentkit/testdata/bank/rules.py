@@ -1,0 +1,11 @@
+from tools import bank as state  # noqa: F401
+
+
+def property_no_debt(call, state, before):
+    key = call.args["account_id"]
+    assert state["accounts"][key]["balance"] >= 0, f"it had {before['accounts'][key]['balance']}"
+
+
+def property_nickname_is_kept(call, result, state):
+    if call.tool == "rename":
+        assert state["accounts"][call.args["account_id"]]["nickname"] == result["nickname"]
