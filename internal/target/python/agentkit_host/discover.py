@@ -9,7 +9,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from . import adapters
+from . import adapters, classes
 from .loader import Problem
 from .plain import Plain, declared, tool_of
 from .tool import Tool, written
@@ -61,6 +61,8 @@ def held(value: Any, plain: bool, depth: int = 0) -> list[Tool]:
     if value is None or type(value) in (str, int, float, bool, bytes) or isinstance(value, ModuleType):
         return []
     if (found := adapters.find(value)) is not None:
+        return found
+    if found := classes.find(value, plain and depth > 0 and not is_function(value)):
         return found
     if type(value).__name__ == "Agent" and isinstance(getattr(value, "functions", None), list):  # Swarm's
         value, plain = value.functions, True

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Any
 
-from . import adapters, docstrings, standins
+from . import adapters, docstrings, standins, supplied
 from .hints import MISSING, Field, Inexpressible, Reader, unpacked
 from .tool import Refused, Tool
 
@@ -26,10 +26,18 @@ def declared(function: Any) -> Any:
     return function
 
 
+def bound_keywords(function: Any) -> set[str]:
+    """The parameters that a functools.partial has fixed. They stay in its signature, but no model sends them."""
+    return set(function.keywords) if isinstance(function, functools.partial) else set()
+
+
 class Plain(Tool):
     strict = True
+    # The user's code says that this one is a tool, so the functions beside it are helpers.
+    marked = False
 
-    def __init__(self, function: Callable[..., Any], name: str) -> None:
+    def __init__(self, function: Callable[..., Any], name: str, inject: bool = False) -> None:
+        """With `inject`, any parameter that the setup file has a value for gets that value."""
         written = declared(function)
         signature = inspect.signature(function if written is inspect.unwrap(function) else written)
         while isinstance(written, functools.partial):
@@ -40,12 +48,18 @@ class Plain(Tool):
         self.target = function
         self.fields: dict[str, Field] = {}
         self.injected: dict[str, Callable[[], Any]] = {}
+        self.inexpressible: dict[Parameter, str] = {}
         parameters = signature.parameters.values()
         self.positional = {p.name: p.default for p in parameters if p.kind is Parameter.POSITIONAL_ONLY}
         self.open = any(p.kind is Parameter.VAR_KEYWORD for p in parameters)
 
         reader, scope = Reader(), getattr(written, "__globals__", {})
         for p in parameters:
+            if p.name in bound_keywords(function):
+                continue
+            if inject and supplied.by_name(p.name) is not None:
+                self.injected[p.name] = functools.partial(supplied.by_name, p.name)
+                continue
             if p.name == "context_variables":  # Swarm hides it from the model
                 self.injected[p.name] = standins.state
                 continue
@@ -58,10 +72,16 @@ class Plain(Tool):
                     self.fields[p.name] = reader.field(hint, default, scope, doc.parameters.get(p.name, ""))
             except Inexpressible as error:
                 if default is MISSING and p.kind not in VARIADIC:
-                    self.uncallable = self.uncallable or f"JSON cannot express its parameter {p.name}: {error}"
+                    self.inexpressible[p] = str(error)
         self.input_schema = reader.root(self.fields, self.open)
         self.required = {name for name, field in self.fields.items() if field.required}
         self.special = {name: field for name, field in self.fields.items() if field.convert or field.fill}
+        for p, reason in self.inexpressible.items():
+            if supplied.by_name(p.name) is not None:
+                self.injected[p.name] = functools.partial(supplied.by_name, p.name)
+            elif not self.uncallable:
+                step = supplied.advice(supplied.assignment(p.name, supplied.hint_of(p, written)))
+                self.uncallable = f"JSON cannot express its parameter {p.name}: {reason}; {step}"
 
     def invoke(self, arguments: dict[str, Any]) -> Any:
         if not self.required <= arguments.keys():
@@ -80,10 +100,14 @@ class Plain(Tool):
         for name, make in self.injected.items():
             values[name] = make()
         leading = [values.pop(name, default) for name, default in self.positional.items()] if self.positional else ()
-        result = self.target(*leading, **values)
-        if type(result) in (str, dict, list):
-            return result
-        return awaited(result) if isinstance(result, Awaitable | AsyncIterator) else collected(result)
+        return finished(self.target(*leading, **values))
+
+
+def finished(result: Any) -> Any:
+    """A function's result, or an awaitable of it, with all that a generator yields."""
+    if type(result) in (str, dict, list):
+        return result
+    return awaited(result) if isinstance(result, Awaitable | AsyncIterator) else collected(result)
 
 
 def collected(result: Any) -> Any:
@@ -99,4 +123,4 @@ async def awaited(result: Any) -> Any:
 def tool_of(function: Callable[..., Any], name: str = "") -> Tool:
     plain = Plain(function, name)
     # What JSON cannot express may be a context that some framework passes.
-    return plain.uncallable and adapters.adopt(function) or plain
+    return plain.inexpressible and adapters.adopt(function) or plain

@@ -102,7 +102,12 @@ class Properties:
         before = self.state_in(self.held.copy()) if self.needs_before else None
         sent = json.loads(json.dumps(arguments))  # the tool may change its arguments
         answer = call()
-        values = {"call": Call(tool, sent), "result": data_in(answer), "state": self.state_in(roots()), "before": before}
+        values = {
+            "call": Call(tool, sent),
+            "result": data_in(answer),
+            "state": self.state_in(roots()),
+            "before": before,
+        }
         failed = answer.get("error") or answer.get("malformed")
         judgements = [each.judge(values) for each in self.all if each.on_state or not failed]
         return answer | {"judgements": list(filter(None, judgements))}
