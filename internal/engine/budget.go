@@ -11,7 +11,7 @@ import (
 // The parts of max_time by which each phase ends.
 const (
 	endOfDiscovery = 0.45
-	endOfCases     = 0.65
+	endOfCases     = 0.65 // of the first round; the others get what its candidates leave of a little more
 	endOfShrinking = 0.87
 	endOfRun       = 0.95 // the rest is for stopping the target and writing the reports
 )

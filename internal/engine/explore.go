@@ -28,6 +28,7 @@ const (
 // A round is one turn of each tool.
 type round struct {
 	name report.Check
+	end  float64 // the part of max_time by which it ends
 	play func(*unit, context.Context, *toolRun)
 }
 
@@ -35,19 +36,19 @@ const lastRound = 2
 
 // rounds puts the likeliest faults first, so that a run which is cut short is still useful.
 var rounds = [lastRound + 1]round{
-	{"ordinary and edge cases", func(u *unit, ctx context.Context, t *toolRun) {
+	{"ordinary and edge cases", endOfCases, func(u *unit, ctx context.Context, t *toolRun) {
 		u.study(ctx, t)
 		u.play(ctx, t, u.singles(t, generate.Ordinary, generate.Ordinary))
 		u.play(ctx, t, u.seeds(t))
 		u.play(ctx, t, u.checkCases(t, 0))
 		u.play(ctx, t, u.singles(t, generate.Edge, generate.Edge))
 	}},
-	{"odd values and wrong types", func(u *unit, ctx context.Context, t *toolRun) {
+	{"odd values and wrong types", endOfCases + 0.10, func(u *unit, ctx context.Context, t *toolRun) {
 		u.play(ctx, t, u.checkCases(t, 1))
 		u.play(ctx, t, u.changedSeeds(t))
 		u.play(ctx, t, u.singles(t, generate.Odd, generate.Wrong))
 	}},
-	{"combinations and walks", func(u *unit, ctx context.Context, t *toolRun) {
+	{"combinations and walks", endOfCases + 0.15, func(u *unit, ctx context.Context, t *toolRun) {
 		t.Accepted, t.Refused = nil, nil // no check builds on them from here on
 		u.walk(ctx, t)
 		u.play(ctx, t, u.combinations(t))
@@ -98,7 +99,7 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 	var waiting atomic.Int64
 	waiting.Store(int64(len(readers) + len(writers)))
 	turn := func(ctx context.Context, u *unit, t *toolRun) {
-		u.deadline = r.clock.share(endOfCases, int(waiting.Add(-1)), r.jobs())
+		u.deadline = r.clock.share(rounds[number].end, int(waiting.Add(-1)), r.jobs())
 		u.index, u.used, u.restarts, u.baseSize = t.index, false, 0, -1
 		rounds[number].play(u, ctx, t)
 		u.playPaired(ctx, t)

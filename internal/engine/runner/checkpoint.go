@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/agentkit/agentkit/internal/engine/state"
+	"github.com/agentkit/agentkit/tool"
 )
 
 // A holder is a session with objects in memory, such as an agent's context, that can be
@@ -12,6 +13,8 @@ import (
 type holder interface {
 	// Held returns the objects, or of a large one the records that have changed, unless whole.
 	Held(ctx context.Context, whole bool) []state.Held
+	// SendRead is Send for a call that is known to change nothing, which saves comparing them.
+	SendRead(ctx context.Context, call tool.Call) tool.Wait
 	// Save and Restore keep the objects under a name, and put them back. They report whether they could.
 	Save(ctx context.Context, name string) bool
 	Restore(ctx context.Context, name string) bool

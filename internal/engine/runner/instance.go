@@ -101,6 +101,9 @@ func (in *instance) send(ctx context.Context, call tool.Call) tool.Wait {
 			}
 		}
 	}
+	if h, holds := in.Session.(holder); holds && in.onlyReads(call.Tool) {
+		return h.SendRead(ctx, call)
+	}
 	return in.Send(ctx, call)
 }
 

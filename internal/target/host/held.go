@@ -7,6 +7,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/state"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/target/pipe"
+	"github.com/agentkit/agentkit/tool"
 )
 
 // heldTimeout is how long a host may take to copy or compare its objects.
@@ -19,6 +20,14 @@ func (s *Session) Held(ctx context.Context, whole bool) (held []state.Held) {
 		_ = pipe.Unmarshal(s.ask(ctx, "held", map[string]any{"whole": whole}), &held) // a host that is gone shows nothing
 	}
 	return held
+}
+
+// SendRead is [Session.Send] for a call that is known to change nothing.
+func (s *Session) SendRead(_ context.Context, call tool.Call) tool.Wait {
+	if s.holds {
+		return s.send("read", call)
+	}
+	return s.send("call", call)
 }
 
 // Save keeps the context and the state under a name, and reports whether it could.

@@ -6,6 +6,7 @@
 //
 //	load   [Settings] → {"tools": [listed…], "properties"?: [name…], "holds"?: true}, or an error whose message is for the user
 //	call   {"tool", "arguments"?} → answer
+//	read   the same, for a call that is known to leave the context and the state alone
 //	batch  {"calls": [call…]} → [answer…]; asynchronous tools run at the same time, as frameworks have them
 //	idle   {} → true if no thread, task or timer that a call started is still alive
 //	held   {"whole"} → [{"name", "now", "first"?}…]; the context and the state of the setup file

@@ -124,8 +124,10 @@ func (s *Session) SendBatch(_ context.Context, calls []tool.Call) []tool.Wait {
 }
 
 // Send starts a call.
-func (s *Session) Send(_ context.Context, call tool.Call) tool.Wait {
-	reply := s.conn.Request("call", encode(call))
+func (s *Session) Send(_ context.Context, call tool.Call) tool.Wait { return s.send("call", call) }
+
+func (s *Session) send(method string, call tool.Call) tool.Wait {
+	reply := s.conn.Request(method, encode(call))
 	return func(ctx context.Context, timeout time.Duration) tool.Result {
 		r := pipe.Await(ctx, reply, timeout)
 		if r.Status != tool.OK {

@@ -32,12 +32,17 @@ class Caller:
             __import__("asyncio")  # now, so that no call is charged for it
 
     def call(self, name: str, arguments: Any) -> Answer:
+        answer = self.read(name, arguments)
+        self.held.stale = True
+        return answer
+
+    def read(self, name: str, arguments: Any) -> Answer:
+        """Makes a call that is known to leave the context and the state alone."""
         if self.properties.all:
             return self.properties.around(name, arguments, lambda: self.answer(name, arguments))
         return self.answer(name, arguments)
 
     def answer(self, name: str, arguments: Any) -> Answer:
-        self.held.stale = True
         if name not in self.tools:
             return {"text": f"Unknown tool: {name}", "error": True}
         self.last = None

@@ -62,9 +62,15 @@ def clone(value: Any, like: Any = MISSING, parents: tuple[int, ...] = ()) -> Any
     """A copy of value that uses the unchanged parts of an earlier copy."""
     if type(value) in SCALARS or id(value) in parents:
         return value
-    if like is not MISSING and like is not value and same(like, value):
+    # Near the top, comparing first would go through the same large parts once for each level.
+    is_top = len(parents) < 2 and isinstance(value, dict)
+    if not is_top and like is not value and same(like, value):
         return like
-    parents = (*parents, id(value))
+    copy = clone_members(value, like, (*parents, id(value)))
+    return like if is_top and same(like, copy) else copy
+
+
+def clone_members(value: Any, like: Any, parents: tuple[int, ...]) -> Any:
     if isinstance(value, dict):
         return {
             key: item if type(item) in SCALARS else clone(item, member(like, key), parents)

@@ -171,6 +171,8 @@ def main() -> NoReturn:
         method, params = channel.read()
         if method == "call":
             channel.hold(encode_answer(caller.call(params["tool"], params.get("arguments", {}))))
+        elif method == "read":
+            channel.hold(encode_answer(caller.read(params["tool"], params.get("arguments", {}))))
         elif method == "batch":
             channel.write(caller.batch(params["calls"]))
         elif method == "held":

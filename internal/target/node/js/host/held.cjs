@@ -51,8 +51,7 @@ function changedRecords(name, first, now, depth) {
 }
 
 class Held {
-  /** Says that a call has been made since the latest copy. */
-  stale = false;
+  #stale = false;
   #first;
   #latest;
   #saved = new Map();
@@ -65,10 +64,15 @@ class Held {
     this.#latest = this.#first;
   }
 
+  /** Notes that a call may have changed the objects. */
+  touch = () => {
+    this.#stale = true;
+  };
+
   /** @returns {Record<string, any>} */
   copy() {
-    if (this.stale) this.#latest = clone(this.roots, this.#latest);
-    this.stale = false;
+    if (this.#stale) this.#latest = clone(this.roots, this.#latest);
+    this.#stale = false;
     return this.#latest;
   }
 

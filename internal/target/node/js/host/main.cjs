@@ -46,11 +46,10 @@ async function answer(params, id) {
   running = new Call(id);
   const made = await running.make(tool.run, inputOf(params));
   running = undefined;
-  held.stale = true;
   return made;
 }
 
-/** @type {Record<string, (params: any, id: number) => unknown>} */
+/** @type {Record<string, (params: any, id: number) => any>} */
 const methods = {
   async load(/** @type {import("./load.cjs").Settings} */ settings, id) {
     loading = { id, source: settings.source };
@@ -77,9 +76,10 @@ const methods = {
       holds: Object.keys(held.roots).length > 0,
     };
   },
-  call: (params, id) => properties.around(params.tool, inputOf(params), () => answer(params, id)),
+  call: (params, id) => methods.read(params, id).finally(held.touch),
+  read: (params, id) => properties.around(params.tool, inputOf(params), () => answer(params, id)),
   // What calls do at the same time cannot be put down to one of them, so they are not judged.
-  batch: (params, id) => Promise.all(params.calls.map((/** @type {Params} */ call) => answer(call, id))),
+  batch: (params, id) => Promise.all(params.calls.map((/** @type {Params} */ call) => answer(call, id))).finally(held.touch),
   held: (params) => held.look(params.whole),
   save: (params) => held.save(params.name),
   restore: (params) => held.restore(params.name),
