@@ -15,7 +15,7 @@ import (
 )
 
 // idleLooks is how often a read is repeated to learn what varies in it by itself.
-const idleLooks = 5
+const idleLooks = 8
 
 func (s *survey) hasWriters() bool {
 	return slices.ContainsFunc(s.Tools, func(t *Tool) bool { return !t.ReadOnly && !t.Capped })
