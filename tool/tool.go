@@ -46,9 +46,11 @@ type Result struct {
 	Internal   bool            // the error was marked as the server's own
 	Malformed  string          // why the answer is not a valid result
 	Noise      string          // what was written to a channel reserved for the protocol
+	Stray      string          // how the server answered when no request was waiting
 	Stderr     string          // what was logged while a failing call ran
 	Thrown     *Thrown         // the exception behind an error or an exit, if the target can see it
 	Missing    string          // what the tool's surroundings lack, as "what: detail", if that is why it failed
+	Unchecked  string          // why the result was not checked against its schema, if it has one
 	Denied     bool            // the service did not accept the credentials
 }
 

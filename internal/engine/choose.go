@@ -26,6 +26,12 @@ func (r *run) choose(listed []tool.Tool) {
 		declared := t.ReadOnly
 		t.ReadOnly = t.ReadOnly || glob.Any(r.ReadOnly, t.Name)
 		row := report.Tool{Target: r.target.Name, Name: t.Name, Status: report.Skipped, Reason: r.whySkipped(t)}
+		var g *generate.Generator
+		if row.Reason == "" {
+			g = generate.New(t, r.Examples[t.Name], around)
+			g.Adopt(r.Recorded[t.Name])
+			row.Reason = g.Bound()
+		}
 		if row.Reason == "" {
 			turn++
 		}
@@ -34,8 +40,6 @@ func (r *run) choose(listed []tool.Tool) {
 			r.checkSchemas(t)
 		}
 		if row.Reason == "" && r.byName[t.Name] == nil {
-			g := generate.New(t, r.Examples[t.Name], around)
-			g.Adopt(r.Recorded[t.Name])
 			callable = append(callable, &model.Tool{Generator: g, Declared: declared})
 			r.add(callable[len(callable)-1], foreign)
 		}

@@ -49,7 +49,7 @@ func (u *unit) variationsOf(t *toolRun) *generate.Variations {
 		u.variations = t.Variations(t.RecordKeys)
 	}
 	if u.variations.Truncated {
-		t.skip(singleChanges, "the schema has over 250 places for a value, and only the first were varied")
+		t.skip(singleChanges, "the schema has too many places for a value, and only the first were varied")
 	}
 	return u.variations
 }

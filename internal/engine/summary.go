@@ -50,6 +50,9 @@ func (r *run) dropRepeatedWarnings() {
 
 func (r *run) fillRow(t *toolRun) {
 	r.noteUnshown(t)
+	for _, reason := range t.LeftOut() {
+		t.skip(laterCases, reason)
+	}
 	row := &r.Tools[t.row]
 	row.Calls, row.Succeeded, row.NotChecked = t.cases, t.succeeded, t.notChecked
 	switch {

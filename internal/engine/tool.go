@@ -61,6 +61,9 @@ func (t *toolRun) count(in generate.Input, o outcome.Outcome) {
 	case o.Refused() && t.firstRefusal == "":
 		t.firstRefusal = o.Summary()
 	}
+	if o.Unchecked != "" {
+		t.skip(report.BadOutput, o.Unchecked)
+	}
 	if o.ErrorInText {
 		t.errorsInText++
 	}

@@ -152,7 +152,7 @@ func (u *unit) play(ctx context.Context, t *toolRun, source Source) {
 func (u *unit) pipeline(ctx context.Context, t *toolRun, source Source, next func() (trial, bool)) (again []trial, unclear *candidate) {
 	u.r.Reset(ctx, t.Setup)
 	var flight []trial
-	last := u.r.Pipeline(ctx,
+	last := u.r.Pipeline(ctx, t.Name,
 		func() (runner.Step, bool) {
 			t.cases += len(flight) // so that the source knows how many cases there have been
 			defer func(n int) { t.cases -= n }(len(flight))
@@ -221,6 +221,9 @@ func (u *unit) observed(t *toolRun, source Source, tr trial, o runner.Observatio
 	}
 	if u.r.Truncated() {
 		t.skip(report.ErrorChangedState, "the target has over 2,000 files or 8 MiB, and the rest was not looked at")
+	}
+	if u.target.MaxInFlight == 1 && tr.Last().Parallel {
+		t.skip(report.LostWrite, "max_in_flight is 1, so no calls were made at the same time")
 	}
 	source.Observe(tr, o)
 	u.used = slices.ContainsFunc(o.Results, outcome.Outcome.Succeeded)

@@ -152,12 +152,13 @@ func (p *Project) provedNothing(r *report.Results) error {
 	}
 	var all, writers []string
 	for _, t := range r.Tools {
-		if all = append(all, t.Name); t.Reason == report.ReasonWrites {
+		all = append(all, t.Name+": "+t.Reason)
+		if t.Reason == report.ReasonWrites {
 			writers = append(writers, t.Name)
 		}
 	}
 	if len(writers) == 0 {
-		return fmt.Errorf("nothing was tested: every tool is skipped or not selected (the tools: %s)", inert.Cut(strings.Join(all, ", "), 400))
+		return fmt.Errorf("nothing was tested: every tool is skipped or not selected (%s)", inert.Cut(strings.Join(all, "; "), 400))
 	}
 	how := "add this line to the target in " + p.config.Path + ":\n\n    allow_writes: true\n\nor pass --allow-writes."
 	if p.flags.given() {

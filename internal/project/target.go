@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine"
+	"github.com/agentkit/agentkit/internal/engine/generate"
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/project/config"
@@ -87,9 +88,9 @@ func (p *Project) connect(t *config.Target, r *config.Resolved, w *workspace.Wor
 	case t.OpenAPI != "":
 		return &openapi.Target{Service: service, Document: r.Source}, ownPort && spec.UsesScratch()
 	case t.URL != "":
-		return &mcp.HTTP{Service: service, Revision: revision}, ownPort && spec.UsesScratch()
+		return &mcp.HTTP{Service: service, Revision: revision, Fill: generate.Fill}, ownPort && spec.UsesScratch()
 	}
-	return &mcp.Stdio{Spec: spec, StartTimeout: limit, Revision: revision}, spec.UsesScratch()
+	return &mcp.Stdio{Spec: spec, StartTimeout: limit, Revision: revision, Fill: generate.Fill}, spec.UsesScratch()
 }
 
 // callDir is where the tools resolve relative paths.
@@ -127,7 +128,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Rate:        cmp.Or(p.flags.Rate, t.Rate),
 			MaxInFlight: cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
 			Vars:        resolved.Vars,
-			Judge:       outcome.Judge{ErrorPattern: t.ErrorPattern, Secrets: secrets},
+			Judge:       outcome.Judge{ErrorPattern: t.ErrorPattern, Secrets: secrets, AssertFormats: t.Node == ""},
 			Timeout: func(name string) time.Duration {
 				return cmp.Or(t.Rule(name).Timeout, p.flags.Timeout, t.Timeout, p.config.Fuzz.Timeout)
 			},

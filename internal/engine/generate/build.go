@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -17,6 +18,7 @@ const (
 	maxDepth    = 32  // of any value
 	optionDepth = 6   // below this, only what is required
 	maxParts    = 400 // past this many parts, the same
+	maxLevels   = 8   // that are looked ahead for the way out of a recursion
 )
 
 // A builder makes a value that is meant to fit a schema.
@@ -29,8 +31,13 @@ type builder struct {
 	// rng, if not nil, makes every choice instead.
 	rng *rand.Rand
 
+	// room is how many bytes the value may have, if not maxCallBytes.
+	room int
+
 	parts  int
-	offset int // moves the choices on, so that the items of a list differ
+	size   int  // about the bytes so far
+	cut    bool // something that the schema requires had no room
+	offset int  // moves the choices on, so that the items of a list differ
 }
 
 func (b *builder) pick(sl slot, what string, n int) int {
@@ -40,15 +47,61 @@ func (b *builder) pick(sl slot, what string, n int) int {
 	return b.picks[sl.path.Field()+what] % n
 }
 
-func (b *builder) lean(sl slot) bool { return len(sl.path) > optionDepth || b.parts > maxParts }
+func (b *builder) lean(sl slot) bool {
+	return len(sl.path) > b.optionDepth || b.parts > maxParts || b.size > cmp.Or(b.room, maxCallBytes)/2
+}
 
 func (b *builder) value(sl slot) any {
 	options := sl.schema.Options()
 	n := options[b.pick(sl, "|", len(options))]
 	if b.lean(sl) { // take the way out of a recursion
-		n = slices.MinFunc(options, func(x, y *schema.Node) int { return bulk(x) - bulk(y) })
+		n = slices.MinFunc(options, func(x, y *schema.Node) int {
+			return cmp.Or(b.levels(x)-b.levels(y), bulk(x)-bulk(y))
+		})
 	}
 	return b.of(sl, n)
+}
+
+type levelKey struct {
+	node   *schema.Node
+	levels int
+}
+
+// levels returns how deep the shallowest value of n is, up to maxLevels.
+func (g *Generator) levels(n *schema.Node) int {
+	levels := 0
+	for levels < maxLevels && !g.endsWithin(n, levels) {
+		levels++
+	}
+	return levels
+}
+
+// endsWithin reports whether n has a value with no more than so many levels below it.
+func (g *Generator) endsWithin(n *schema.Node, levels int) bool {
+	needed := n.Required
+	if n.Type == "array" && n.MinLength > 0 {
+		needed = []string{"0"}
+	}
+	if len(needed) == 0 || levels == 0 {
+		return len(needed) == 0
+	}
+	key := levelKey{n, levels}
+	ends, known := g.ends[key]
+	if known {
+		return ends
+	}
+	ends = !slices.ContainsFunc(needed, func(step string) bool {
+		return !slices.ContainsFunc(n.Child(step).Options(), func(child *schema.Node) bool { return g.endsWithin(child, levels-1) })
+	})
+	g.ends[key] = ends
+	return ends
+}
+
+// isFull reports whether the value has no room for more, and notes that it is then cut.
+func (b *builder) isFull() bool {
+	b.cut = b.cut || b.size > cmp.Or(b.room, maxCallBytes)
+	b.omitted.note(b.cut && b.room == 0, cutValues) // a long list that is cut is still long
+	return b.cut
 }
 
 func bulk(n *schema.Node) int {
@@ -63,12 +116,15 @@ func bulk(n *schema.Node) int {
 
 func (b *builder) of(sl slot, n *schema.Node) any {
 	b.parts++
+	b.size++
 	container := len(n.Enum) == 0 && (n.Type == "object" || n.Type == "array")
 	switch {
-	case len(sl.path) >= maxDepth || b.parts > 25*maxParts:
+	case len(sl.path) >= maxDepth || b.isFull():
 		return nil
 	case !container:
-		return b.scalar(sl, n)
+		v := b.scalar(sl, n)
+		b.size += sizeOf(v)
+		return v
 	case len(n.Examples) > 0 && len(sl.path) > 0 && b.rng == nil && b.offset == 0 && len(b.picks) == 0 && !empty(n.Examples[0]) && sl.role == safety.Plain:
 		return n.Examples[0]
 	case n.Type == "array":
@@ -112,15 +168,16 @@ func (b *builder) list(sl slot, n *schema.Node) any {
 }
 
 func (b *builder) items(sl slot, n *schema.Node, length int) []any {
-	items := make([]any, length)
+	items := []any{}
 	offset := b.offset
-	for i := range items {
+	for i := 0; i < length && !b.isFull(); i++ {
 		if i > 20 && i >= n.Tuple {
-			items[i] = distinct(items[i%20], i, n.Unique)
+			items = append(items, distinct(items[i%20], i, n.Unique))
+			b.size += sizeOf(items[i])
 			continue
 		}
 		b.offset = offset + max(0, i-max(0, n.Tuple-1))
-		items[i] = b.value(b.child(sl, n, strconv.Itoa(i)))
+		items = append(items, b.value(b.child(sl, n, strconv.Itoa(i))))
 	}
 	b.offset = offset
 	return items
@@ -139,7 +196,7 @@ func distinct(v any, i int, must bool) any {
 }
 
 func (b *builder) object(sl slot, n *schema.Node) any {
-	object := make(map[string]any, len(n.Names))
+	object := map[string]any{}
 	for _, name := range n.Names {
 		wanted := n.Requires(name) || b.guard.Needs(name, n) || len(object) < n.MinLength
 		switch {
@@ -149,7 +206,8 @@ func (b *builder) object(sl slot, n *schema.Node) any {
 		case b.optional != nil:
 			wanted = b.optional(sl.path.Child(name).Field())
 		}
-		if wanted {
+		if wanted && !b.isFull() {
+			b.size += len(name)
 			object[name] = b.member(b.child(sl, n, name), object)
 		}
 	}

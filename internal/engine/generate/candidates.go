@@ -32,28 +32,35 @@ func (g *Generator) child(sl slot, n *schema.Node, step string) slot {
 }
 
 type candidateKey struct {
-	node *schema.Node
-	name string
+	node  *schema.Node
+	field string
+	role  safety.Role
+	about string
 }
 
-const maxCandidates = 16
+const (
+	maxCandidates = 16
+	maxEnumValues = 300
+	// maxKnown bounds the fields whose candidates are kept, since a recursive schema has no last one.
+	maxKnown = 5000
+)
 
 // candidates lists values that a scalar might accept, the likeliest first. There
 // is at least one.
 func (g *Generator) candidates(sl slot, n *schema.Node) []any {
-	key := candidateKey{n, sl.path.Name()}
+	key := candidateKey{n, sl.path.Field(), sl.role, sl.about}
 	if known, ok := g.known[key]; ok {
 		return known
 	}
 	var fitting []any
-	offered := g.offers(sl, n)
+	offered, room := g.offers(sl, n), max(maxCandidates, min(len(n.Enum), maxEnumValues))
 	for _, v := range offered {
 		if text, ok := v.(string); ok && (n.Type == "integer" || n.Type == "number") && isNumber(text) {
 			v = json.Number(text)
-		} else if number, ok := v.(json.Number); ok && n.Type == "string" && Identifies(key.name) {
+		} else if number, ok := v.(json.Number); ok && n.Type == "string" && Identifies(sl.path.Name()) {
 			v = number.String()
 		}
-		if (len(fitting) < maxCandidates || len(n.Enum) > 0) && n.Fits(g.resolved(v)) && g.guard.Permits(n, sl.role, v) &&
+		if len(fitting) < room && n.Fits(g.resolved(v)) && g.guard.Permits(n, sl.role, v) &&
 			!slices.ContainsFunc(fitting, func(w any) bool { return jsonval.Equal(v, w) }) {
 			fitting = append(fitting, v)
 		}
@@ -62,6 +69,9 @@ func (g *Generator) candidates(sl slot, n *schema.Node) []any {
 		// Nothing is both valid and safe. Safe matters more; the guard has the last word.
 		i := slices.IndexFunc(offered, func(v any) bool { return g.guard.Permits(n, sl.role, v) })
 		fitting = []any{offered[max(i, 0)]}
+	}
+	if len(g.known) >= maxKnown {
+		clear(g.known)
 	}
 	g.known[key] = fitting
 	return fitting

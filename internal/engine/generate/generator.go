@@ -95,6 +95,10 @@ type Generator struct {
 	exampleValues map[string][]any // by field
 	hints         map[string][]any // by field: what the tool's refusals suggested
 	known         map[candidateKey][]any
+	ends          map[levelKey]bool
+
+	optionDepth int // below it, values have only what is required
+	omitted     *omissions
 }
 
 // New returns the generator for t.
@@ -102,6 +106,7 @@ func New(t tool.Tool, examples []map[string]any, around Surroundings) *Generator
 	g := &Generator{
 		Tool: t, Intent: intentOf(t), pool: around.Pool, vars: around.Vars, around: around,
 		exampleValues: map[string][]any{}, hints: map[string][]any{},
+		optionDepth: optionDepth, omitted: &omissions{},
 	}
 	for _, example := range examples {
 		g.addExample(example)
@@ -146,7 +151,7 @@ func (g *Generator) setSchema(doc any) {
 }
 
 // forget drops the candidates, so that they take in what has been learnt.
-func (g *Generator) forget() { g.known = map[candidateKey][]any{} }
+func (g *Generator) forget() { g.known, g.ends = map[candidateKey][]any{}, map[levelKey]bool{} }
 
 func (g *Generator) root() slot { return slot{schema: g.input} }
 
@@ -208,13 +213,13 @@ type Input struct {
 	Renamed bool
 }
 
-// Input prepares a call. ok is false if it is not safe to send.
+// Input prepares a call. ok is false if it is not safe to send, or too costly to judge.
 func (g *Generator) Input(args any, tier Tier) (in Input, ok bool) {
 	in = Input{Call: tool.Call{Tool: g.Name}, Args: args, Tier: tier}
 	if args != (Absent{}) {
 		in.Arguments = jsonval.Encode(args)
 	}
-	return in, g.guard.Allows(args)
+	return in, g.guard.Allows(args) && g.affords(args)
 }
 
 // ArgsOf returns the arguments of a call, decoded, or Absent.

@@ -42,7 +42,12 @@ type site struct {
 	shapes []string // of the objects above it, to notice recursion
 }
 
-const maxSites = 250
+const (
+	maxSites = 250
+	// maxChangeBytes bounds the changes to one call, each counted as changeBytes and its value.
+	maxChangeBytes = 8 << 20
+	changeBytes    = 256
+)
 
 // variations lists the single changes to a call that succeeded, tier by tier,
 // from the top of the arguments down.
@@ -64,17 +69,23 @@ func (g *Generator) variations(working any, extraKeys []string) (_ []change, tru
 
 	changes = append(changes, g.samePairs(working)...)
 	queue := []site{{slot: root, base: working}}
+	size, massive := 0, 0
 	for i := 0; i < len(queue) && i < maxSites; i++ {
 		at := queue[i]
 		present, _ := jsonval.Get(at.base, at.path)
+		meant := at.schema.For(present)
 		for _, n := range at.schema.Options() {
-			v := variation{Generator: g, site: at, node: n, value: present, extraKeys: extraKeys}
-			if n != at.schema.For(present) || !n.Fits(g.resolved(present)) && len(at.path) > 0 {
+			if size > maxChangeBytes {
+				return changes, true
+			}
+			v := variation{Generator: g, site: at, node: n, value: present, extraKeys: extraKeys, massive: &massive}
+			if n != meant || !n.Fits(g.resolved(present)) && len(at.path) > 0 {
 				v.value = g.builder().of(at.slot, n)
 				v.base = jsonval.With(at.base, at.path, v.value)
 				v.add(Ordinary, v.value)
 			}
 			v.vary()
+			size += v.size()
 			changes, queue = append(changes, v.changes...), append(queue, v.below...)
 		}
 	}
@@ -113,6 +124,7 @@ type variation struct {
 	node      *schema.Node
 	value     any
 	extraKeys []string
+	massive   *int // how many massive values all the sites have made
 
 	changes []change
 	below   []site
@@ -122,6 +134,24 @@ func (v *variation) add(t Tier, values ...any) {
 	for _, value := range values {
 		v.changes = append(v.changes, change{tier: t, base: v.base, path: v.path, value: value})
 	}
+}
+
+// addMassive adds a massive value, unless there are as many as will be sent.
+func (v *variation) addMassive(build func() any) {
+	if *v.massive < maxMassive {
+		*v.massive++
+		v.add(Massive, build())
+	}
+}
+
+// size returns about the bytes of the changes. The massive ones have a limit of their own.
+func (v *variation) size() (size int) {
+	for _, c := range v.changes {
+		if c.tier != Massive {
+			size += changeBytes + sizeOf(c.value)
+		}
+	}
+	return size
 }
 
 // miss adds a near miss that models make.
@@ -149,7 +179,8 @@ func (v *variation) vary() {
 		return
 	}
 	if len(v.node.Enum) > 0 {
-		v.add(Ordinary, v.node.Enum[:min(len(v.node.Enum), 300)]...)
+		v.add(Ordinary, v.node.Enum[:min(len(v.node.Enum), maxEnumValues)]...)
+		v.omitted.note(len(v.node.Enum) > maxEnumValues, longEnum)
 	}
 	if parent, _ := jsonval.Get(v.base, v.path[:len(v.path)-1]); jsonval.Type(parent) == "array" {
 		v.add(Edge, nil)
@@ -233,6 +264,10 @@ func capitalised(s string) string {
 func (v *variation) list(list []any) {
 	n := v.node
 	items := func(length int) []any { return v.builder().items(v.slot, n, length) }
+	many := func(length int) []any {
+		b := builder{Generator: v.Generator, room: maxListBytes}
+		return b.items(v.slot, n, length)
+	}
 	if len(list) == 0 {
 		if list = items(min(max(1, n.Tuple), n.MaxLength)); len(list) == 0 {
 			return
@@ -254,10 +289,10 @@ func (v *variation) list(list []any) {
 		longest = massiveWrites
 	}
 	if n.MaxLength < longest {
-		v.add(Edge, items(n.MaxLength))
-		v.add(Wrong, items(n.MaxLength+1))
+		v.add(Edge, many(n.MaxLength))
+		v.add(Wrong, many(n.MaxLength+1))
 	} else if len(v.shapes) < 4 {
-		v.add(Massive, items(longest))
+		v.addMassive(func() any { return many(longest) })
 	}
 	if n.MinLength > 1 && n.MinLength < longest {
 		v.add(Wrong, items(n.MinLength-1))
@@ -294,7 +329,7 @@ func (v *variation) text(text string) {
 		v.add(Edge, sized(safety.Word, n.MaxLength), strings.Repeat("東", n.MaxLength))
 		v.add(Wrong, sized(safety.Word, n.MaxLength+1))
 	} else {
-		v.add(Massive, massiveFiller())
+		v.addMassive(func() any { return massiveFiller() })
 	}
 }
 

@@ -32,6 +32,8 @@ type Judge struct {
 	FailureForms map[string]string
 	// Secrets are taken out of every result before anything else reads it. It may be nil.
 	Secrets *redact.Redactor
+	// AssertFormats holds results to the formats in their schemas, as MCP clients do.
+	AssertFormats bool
 
 	outputs sync.Map // tool name → *schema.Validator
 }
@@ -103,7 +105,11 @@ func (j *Judge) output(t tool.Tool) *schema.Validator {
 	}
 	var v *schema.Validator
 	if doc, err := jsonval.Decode(t.OutputSchema); err == nil {
-		v, _ = schema.Compile(doc) // a broken schema is the schema check's business
+		compile := schema.Compile
+		if j.AssertFormats {
+			compile = schema.CompileOutput
+		}
+		v, _ = compile(doc) // a broken schema is the schema check's business
 	}
 	j.outputs.Store(t.Name, v)
 	return v
@@ -143,6 +149,9 @@ func (o *Outcome) judgeProcess() {
 	if o.Noise != "" {
 		o.blame(report.StdoutNoise, fmt.Sprintf("wrote %q to stdout, which is for the protocol alone", o.secrets.Message(o.Noise)), "noise")
 	}
+	if o.Stray != "" {
+		o.blame(report.StdoutNoise, "the server "+o.Stray, "stray answer")
+	}
 }
 
 func (o *Outcome) judgeError(t tool.Tool) {
@@ -174,17 +183,26 @@ func takesSQL(t tool.Tool) bool {
 
 func (o *Outcome) judgeOutput(output *schema.Validator) {
 	if output != nil {
-		value, err := jsonval.Decode(o.unredacted().Structured)
-		if err != nil {
-			o.blame(report.BadOutput, "the tool declares an output schema, but returned no structured content", "unstructured")
-		} else if broken := output.Check(value); len(broken) > 0 {
-			o.blame(report.BadOutput, fmt.Sprintf("the result breaks the tool's output schema: %.300s", o.shown(fmt.Sprint(broken[0]))), "schema: "+o.shown(broken[0].Path.Name()))
-		}
+		o.judgeStructured(output)
 	}
 	// A model does not read an image or a sound as text.
 	isMedia := func() bool { return len(o.Text) <= giantBytes && bytes.Contains(o.Structured, []byte(`"mimeType"`)) }
 	if size := max(len(o.Text), len(o.Structured)); size > giantBytes && !isMedia() {
 		o.blame(report.GiantOutput, fmt.Sprintf("answered with %d kB, about %d tokens; clients cut a result at about 25000", size/1000, size/4000*1000), "giant")
+	}
+}
+
+func (o *Outcome) judgeStructured(output *schema.Validator) {
+	value, err := jsonval.Decode(o.unredacted().Structured)
+	broken := output.Check(value)
+	switch {
+	case err == nil && len(broken) == 0:
+	case err == nil && broken[0].Keyword == schema.TooCostly:
+		o.Unchecked = "some results were not checked against the output schema, whose unions take too many steps"
+	case value == nil:
+		o.blame(report.BadOutput, "the tool declares an output schema, but returned no structured content", "unstructured")
+	default:
+		o.blame(report.BadOutput, fmt.Sprintf("the result breaks the tool's output schema: %.300s", o.shown(fmt.Sprint(broken[0]))), "schema: "+o.shown(broken[0].Path.Name()))
 	}
 }
 

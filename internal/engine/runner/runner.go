@@ -193,7 +193,7 @@ func (r *Runner) rewind(to *checkpoint) bool {
 func (r *Runner) Play(ctx context.Context, steps []Step) (results []outcome.Outcome) {
 	for len(steps) > 0 && r.in != nil && !r.stopped(ctx) {
 		n := 1
-		for n < len(steps) && steps[n].Parallel {
+		for n < len(steps) && steps[n].Parallel && n != r.Target.MaxInFlight {
 			n++
 		}
 		batch := r.begin(ctx, steps[:n]...)

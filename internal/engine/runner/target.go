@@ -30,7 +30,8 @@ type Target struct {
 	Timeout func(tool string) time.Duration
 	// Rate, if above zero, caps the calls per second over all instances.
 	Rate float64
-	// MaxInFlight, if above zero, caps the calls that one instance has in flight.
+	// MaxInFlight, if above zero, caps the calls that one instance has in flight. Otherwise
+	// each tool's speed decides.
 	MaxInFlight int
 	// Reset, if not nil, runs before each start, for state that a restart leaves.
 	Reset func(context.Context) error
@@ -44,6 +45,8 @@ type Target struct {
 	// Rewinds says that the target keeps all of its state in files that it is seen to use, so that
 	// putting them back is as good as a restart.
 	Rewinds bool
+
+	windows sync.Map // tool name → window
 
 	pacing sync.Mutex
 	due    time.Time // of the next call

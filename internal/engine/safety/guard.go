@@ -44,7 +44,13 @@ type Guard struct {
 	schemes     []string        // the tool's own, as in memory://
 	trusted     map[string]bool // the user's own values
 	roles       sync.Map        // roleKey → Role
-	held        sync.Map        // *schema.Schema → bool
+	held        sync.Map        // heldKey → bool
+}
+
+// A heldKey has the depth, since a recursive schema is met at several.
+type heldKey struct {
+	schema *schema.Schema
+	depth  int
 }
 
 type roleKey struct {
@@ -180,7 +186,7 @@ func (g *Guard) Permits(n *schema.Node, role Role, v any) bool {
 
 // holdsPath reports whether a path lies anywhere below s.
 func (g *Guard) holdsPath(s *schema.Schema, depth int) bool {
-	if held, ok := g.held.Load(s); ok {
+	if held, ok := g.held.Load(heldKey{s, depth}); ok {
 		return held.(bool)
 	}
 	held := depth < 5 && slices.ContainsFunc(s.Options(), func(n *schema.Node) bool {
@@ -191,7 +197,7 @@ func (g *Guard) holdsPath(s *schema.Schema, depth int) bool {
 			return g.Role(name, n.Child(name)) == Path || g.holdsPath(n.Child(name), depth+1)
 		})
 	})
-	g.held.Store(s, held)
+	g.held.Store(heldKey{s, depth}, held)
 	return held
 }
 

@@ -22,13 +22,15 @@ const (
 // A flattener rewrites a schema as alternatives that have no $ref, allOf, anyOf,
 // oneOf or if at their top.
 type flattener struct {
-	root any
-	work int
+	root    any
+	work    int
+	partial bool // it has left something out
 }
 
 func (f *flattener) flatten(raw any, hops int) []object {
 	own, _ := raw.(object)
 	if f.work++; hops > maxHops || f.work > maxWork {
+		f.partial = true
 		return []object{{}}
 	}
 	if value, ok := own["const"]; ok {
@@ -43,6 +45,8 @@ func (f *flattener) flatten(raw any, hops int) []object {
 				for _, option := range options {
 					if len(next) < maxOptions {
 						next = append(next, merge(option, flat))
+					} else {
+						f.partial = true
 					}
 				}
 			}

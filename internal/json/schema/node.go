@@ -42,34 +42,6 @@ type Node struct {
 	syntax   func() *syntax.Regexp
 }
 
-// A Schema is a choice of nodes.
-type Schema struct {
-	// Options lists the alternatives, null last. There is at least one.
-	Options func() []*Node
-}
-
-// Read returns the view of a whole schema document.
-func Read(doc any) *Schema { return newSchema(doc, doc) }
-
-func newSchema(root, raw any) *Schema {
-	return &Schema{Options: sync.OnceValue(func() []*Node {
-		var nodes, nulls []*Node
-		for _, flat := range (&flattener{root: root}).flatten(raw, 0) {
-			for _, typ := range types(flat) {
-				if n := newNode(root, flat, typ); typ == "null" {
-					nulls = []*Node{n}
-				} else if len(n.Enum) > 0 || flat["enum"] == nil {
-					nodes = append(nodes, n)
-				}
-			}
-		}
-		if nodes = append(nodes, nulls...); len(nodes) == 0 {
-			nodes = append(nodes, newNode(root, nil, ""))
-		}
-		return nodes
-	})}
-}
-
 // For returns the alternative that v is meant for: of those of its type, the one
 // it breaks least, or else the first.
 func (s *Schema) For(v any) *Node {
@@ -150,7 +122,7 @@ func (n *Node) Fits(v any) bool {
 
 var sizeKeywords = map[string]string{"string": "Length", "array": "Items", "object": "Properties"}
 
-func newNode(root any, raw object, typ string) *Node {
+func newNode(d *document, raw object, typ string) *Node {
 	text := func(key string) string { s, _ := raw[key].(string); return s }
 	n := &Node{
 		Type: typ, Description: text("description"), Format: text("format"), Pattern: text("pattern"),
@@ -179,21 +151,21 @@ func newNode(root any, raw object, typ string) *Node {
 			prefix, rest = list(rest), raw["additionalItems"]
 		}
 		for _, item := range prefix {
-			n.tuple = append(n.tuple, newSchema(root, item))
+			n.tuple = append(n.tuple, d.schema(item))
 		}
 		if n.Tuple = len(prefix); rest == false {
 			n.MaxLength = min(n.MaxLength, n.Tuple)
 		}
 	}
 	n.Closed = rest == false || raw["unevaluatedProperties"] == false
-	n.rest = newSchema(root, rest)
+	n.rest = d.schema(rest)
 	if typ == "object" {
-		n.readProperties(root, raw)
+		n.readProperties(d, raw)
 	}
 	return n
 }
 
-func (n *Node) readProperties(root any, raw object) {
+func (n *Node) readProperties(d *document, raw object) {
 	for _, name := range list(raw["required"]) {
 		if name, ok := name.(string); ok && !n.Requires(name) {
 			n.Required = append(n.Required, name)
@@ -206,7 +178,7 @@ func (n *Node) readProperties(root any, raw object) {
 		if properties[name] == false {
 			continue
 		}
-		if n.children[name] = newSchema(root, properties[name]); !n.Requires(name) {
+		if n.children[name] = d.schema(properties[name]); !n.Requires(name) {
 			n.Names = append(n.Names, name)
 		}
 	}

@@ -25,7 +25,10 @@ const MaxDepth = 200
 var ErrRemote = errors.New("it refers to another document, which a client cannot be expected to fetch")
 
 // A Validator checks values. The nil Validator accepts all.
-type Validator struct{ compiled *jsonschema.Schema }
+type Validator struct {
+	compiled *jsonschema.Schema
+	branches bool // one value can meet several schemas
+}
 
 // A Violation is one way in which a value breaks a schema.
 type Violation struct {
@@ -47,15 +50,21 @@ func (noLoader) Load(string) (any, error) { return nil, ErrRemote }
 
 // Compile reads a schema. One that names no dialect is taken as draft 2020-12
 // or, if it is valid only there, as draft-07.
-func Compile(doc any) (*Validator, error) {
+func Compile(doc any) (*Validator, error) { return compileWith(doc, func(*jsonschema.Compiler) {}) }
+
+// CompileOutput is [Compile] for the output schema of an MCP tool. It asserts formats
+// as the official clients do.
+func CompileOutput(doc any) (*Validator, error) { return compileWith(doc, assertFormats) }
+
+func compileWith(doc any, setUp func(*jsonschema.Compiler)) (*Validator, error) {
 	if depth(doc) > MaxDepth {
 		return nil, fmt.Errorf("it nests more than %d levels deep", MaxDepth)
 	}
-	v, err := compile(doc, jsonschema.Draft2020)
+	v, err := compile(doc, jsonschema.Draft2020, setUp)
 	if err == nil {
 		return v, nil
 	}
-	if v, err := compile(doc, jsonschema.Draft7); err == nil {
+	if v, err := compile(doc, jsonschema.Draft7, setUp); err == nil {
 		return v, nil
 	}
 	var invalid *jsonschema.SchemaValidationError
@@ -72,8 +81,9 @@ func Compile(doc any) (*Validator, error) {
 
 const base = "agentkit:///"
 
-func compile(doc any, draft *jsonschema.Draft) (*Validator, error) {
+func compile(doc any, draft *jsonschema.Draft, setUp func(*jsonschema.Compiler)) (*Validator, error) {
 	c := jsonschema.NewCompiler()
+	setUp(c)
 	c.DefaultDraft(draft)
 	c.UseLoader(noLoader{})
 	c.UseRegexpEngine(func(expr string) (jsonschema.Regexp, error) { return compilePattern(expr) })
@@ -84,7 +94,7 @@ func compile(doc any, draft *jsonschema.Draft) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Validator{compiled}, nil
+	return &Validator{compiled, branches(doc)}, nil
 }
 
 func depth(v any) int {
@@ -103,10 +113,15 @@ func depth(v any) int {
 }
 
 // Valid reports whether value fits the schema.
-func (v *Validator) Valid(value any) bool { return v == nil || v.compiled.Validate(value) == nil }
+func (v *Validator) Valid(value any) bool {
+	return v == nil || v.Affords(value) && v.compiled.Validate(value) == nil
+}
 
 // Check lists how value breaks the schema, in a stable order.
 func (v *Validator) Check(value any) []Violation {
+	if !v.Affords(value) {
+		return []Violation{{Keyword: TooCostly, Message: "cannot be checked: the schema's unions take too many steps on it"}}
+	}
 	var broken *jsonschema.ValidationError
 	if v == nil || !errors.As(v.compiled.Validate(value), &broken) {
 		return nil

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -14,63 +15,53 @@ import (
 	"github.com/agentkit/agentkit/tool"
 )
 
-const (
-	stateless  = "2026-07-28"
-	clientInfo = `{"name":"agentkit","version":"1"}`
-	// Older servers answer with their own revision, and calls look the same in all.
-	initialize    = `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":` + clientInfo + `}`
-	statelessMeta = `"io.modelcontextprotocol/protocolVersion":"` + stateless + `",` +
-		`"io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/clientInfo":` + clientInfo
-	discovery = `{"_meta":{` + statelessMeta + `}}`
-
-	maxTools = 10_000
-)
+const maxTools = 10_000
 
 // A dialogue is the part of a session that is the same on every transport.
 type dialogue struct {
-	meta  string // the members of _meta, for the stateless revision
-	tools []tool.Tool
+	client   client
+	revision string
+	tools    []tool.Tool
+	tokens   atomic.Int64 // progress tokens so far
 }
 
 func (d *dialogue) Tools() []tool.Tool { return d.tools }
 
-// adopt takes up the stateless revision, if the reply to server/discover offers it.
-func (d *dialogue) adopt(r pipe.Reply) bool {
-	var result struct {
-		Versions []string `json:"supportedVersions"`
+// Revision is the revision of the protocol that the session speaks.
+func (d *dialogue) Revision() string { return d.revision }
+
+// params closes an object whose other members have been written, with meta among
+// the members of its _meta.
+func (d *dialogue) params(open []byte, meta string) []byte {
+	if d.revision == stateless {
+		meta = strings.TrimPrefix(meta+","+statelessMeta, ",")
 	}
-	if pipe.Unmarshal(r.Result, &result) != nil || !slices.Contains(result.Versions, stateless) {
-		return false
+	if meta == "" {
+		return append(open, '}')
 	}
-	d.meta = statelessMeta
-	return true
+	if len(open) > 1 {
+		open = append(open, ',')
+	}
+	open = append(open, `"_meta":{`...)
+	open = append(open, meta...)
+	return append(open, "}}"...)
 }
 
-// params closes an object whose other members have been written.
-func (d *dialogue) params(open []byte) []byte {
-	if d.meta != "" {
-		if len(open) > 1 {
-			open = append(open, ',')
-		}
-		open = append(append(append(open, `"_meta":{`...), d.meta...), '}')
-	}
-	return append(open, '}')
-}
-
-// call returns the parameters of tools/call.
-func (d *dialogue) call(call tool.Call) []byte {
-	params := make([]byte, 0, len(call.Arguments)+len(d.meta)+128)
+// call returns the parameters of tools/call. inputs holds the members that answer
+// input_required, each after a comma.
+func (d *dialogue) call(call tool.Call, inputs []byte) []byte {
+	params := make([]byte, 0, len(call.Arguments)+len(inputs)+128)
 	params = append(append(params, `{"name":`...), jsonval.Encode(call.Tool)...)
 	if call.Arguments != nil {
 		params = append(append(params, `,"arguments":`...), call.Arguments...)
 	}
-	return d.params(params)
+	params = append(params, inputs...)
+	return d.params(params, `"progressToken":`+strconv.FormatInt(d.tokens.Add(1), 10))
 }
 
 // control returns parameters of tools/list that hold arguments where no tool sees them.
 func (d *dialogue) control(arguments []byte) []byte {
-	meta := strings.TrimSuffix(fmt.Sprintf(`"agentkit/control":%s,%s`, arguments, d.meta), ",")
-	return []byte(`{"_meta":{` + meta + `}}`)
+	return d.params([]byte("{"), `"agentkit/control":`+string(arguments))
 }
 
 // refused explains an answer that a session cannot start with.
@@ -110,7 +101,7 @@ func (l listedTool) tool() tool.Tool {
 func (d *dialogue) list(ask func(params []byte) (pipe.Reply, error)) error {
 	named, cursors := map[string]bool{}, map[string]bool{}
 	for params := "{"; ; {
-		r, err := ask(d.params([]byte(params)))
+		r, err := ask(d.params([]byte(params), ""))
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -18,10 +17,6 @@ const (
 	maxStartLog  = 64 << 20
 )
 
-// errDiscoverFatal marks a start that may have failed only because it was asked
-// server/discover: some old SDKs stop for good at a method they do not know.
-var errDiscoverFatal = errors.New("the server did not survive server/discover")
-
 // A handshake takes a new session as far as its first call.
 type handshake struct {
 	*session
@@ -29,48 +24,92 @@ type handshake struct {
 	deadline time.Time
 }
 
-func (h *handshake) open(ctx context.Context, legacy bool) error {
-	var discover <-chan pipe.Reply
-	if !legacy {
-		discover = h.conn.Request("server/discover", []byte(discovery))
-		if h.discovered(pipe.Await(ctx, discover, min(shortSilence, h.limit/2))) {
-			return nil
+// open agrees on a revision: the offered one, or the newest if there is no offer.
+func (h *handshake) open(ctx context.Context, offer string) error {
+	switch offer {
+	case "":
+		return h.negotiate(ctx)
+	case stateless:
+		r := h.await(ctx, h.conn.Request("server/discover", []byte(discovery)), nil)
+		if r.Status != tool.OK {
+			return h.failure(r, "server/discover")
 		}
+		return h.requireStateless(r)
 	}
-	// A slow starter still has server/discover in its pipe, and may take that
-	// and refuse or ignore this.
-	answer := h.conn.Request("initialize", []byte(initialize))
-	settled := false
-	r := h.await(ctx, answer, func() bool {
-		if legacy {
-			return false
-		}
-		was := settled // it gets one more round to answer
-		settled = len(discover) > 0 || strings.Contains(h.conn.Stderr.Since(0), "server/discover")
-		return was
-	})
-	switch {
-	case r.Status == tool.OK && r.Result != nil:
-		h.conn.Notify("notifications/initialized")
-		return nil
-	case len(discover) > 0 && h.discovered(<-discover):
-		return nil
-	case !legacy && ctx.Err() == nil && r.Status != tool.TooLarge && time.Now().Before(h.deadline):
-		return errDiscoverFatal
-	}
-	return h.failure(r, "initialize")
+	return h.initialized(h.await(ctx, h.conn.Request("initialize", initialize(offer)), nil))
 }
 
-func (h *handshake) discovered(r pipe.Reply) bool {
+// negotiate asks server/discover first, and goes by its answer whenever that comes.
+func (h *handshake) negotiate(ctx context.Context) error {
+	discover := h.conn.Request("server/discover", []byte(discovery))
+	r := h.hear(ctx, discover, min(shortSilence, h.limit/2))
+	switch {
+	case r.Status == tool.TimedOut:
+		return h.afterSilence(ctx, discover)
+	case h.adopt(r):
+		return nil
+	}
+	return h.fallBack(ctx, h.await(ctx, h.conn.Request("initialize", initialize(newestStateful)), nil))
+}
+
+// afterSilence tells a server that is still starting from one that ignores server/discover.
+// It sends initialize too. Once that is answered the server is up, and has read both.
+func (h *handshake) afterSilence(ctx context.Context, discover <-chan pipe.Reply) error {
+	stuck := false
+	r := h.await(ctx, h.conn.Request("initialize", initialize(newestStateful)), func() bool {
+		was := stuck // it gets one more round to answer
+		stuck = len(discover) > 0 || strings.Contains(h.conn.Stderr.Since(0), "server/discover")
+		return was
+	})
+	var patience time.Duration
+	if r.Status == tool.OK {
+		patience = shortSilence
+	}
+	late := h.hear(ctx, discover, patience)
+	h.conn.Abandon(discover)
+	h.deadline = h.deadline.Add(patience)
+	switch {
+	case !offersStateless(late):
+		return h.fallBack(ctx, r)
+	case r.Error == nil:
+		return restart{stateless} // this process may have settled on initialize
+	}
+	h.revision = stateless
+	return nil
+}
+
+// fallBack takes the reply to an initialize that followed server/discover. Some old SDKs
+// stop for good at a method that they do not know, so a failure earns a start without it.
+func (h *handshake) fallBack(ctx context.Context, r pipe.Reply) error {
+	err := h.initialized(r)
+	hasTime := ctx.Err() == nil && time.Now().Before(h.deadline)
+	if err != nil && hasTime && r.Status != tool.TooLarge {
+		return restart{newestStateful}
+	}
+	return err
+}
+
+// initialized takes the reply to initialize.
+func (h *handshake) initialized(r pipe.Reply) error {
+	if r.Status != tool.OK || r.Result == nil {
+		return h.failure(r, "initialize")
+	}
+	h.revision = agreedRevision(r)
+	h.conn.Notify("notifications/initialized")
+	return nil
+}
+
+// hear waits for a reply, and keeps the noise that came before it.
+func (h *handshake) hear(ctx context.Context, answer <-chan pipe.Reply, timeout time.Duration) pipe.Reply {
+	r := pipe.Await(ctx, answer, timeout)
 	h.noise = cmp.Or(h.noise, r.Noise)
-	return h.adopt(r)
+	return r
 }
 
 // await waits until the deadline, unless stderr floods or giveUp says so.
 func (h *handshake) await(ctx context.Context, answer <-chan pipe.Reply, giveUp func() bool) pipe.Reply {
 	for {
-		r := pipe.Await(ctx, answer, min(time.Until(h.deadline), time.Second))
-		h.noise = cmp.Or(h.noise, r.Noise)
+		r := h.hear(ctx, answer, min(time.Until(h.deadline), time.Second))
 		if r.Status != tool.TimedOut || ctx.Err() != nil || time.Now().After(h.deadline) || giveUp != nil && giveUp() {
 			return r
 		}

@@ -20,6 +20,9 @@ const (
 	sessionHeader = "Mcp-Session-Id"
 	versionHeader = "Mcp-Protocol-Version"
 	eventStream   = "text/event-stream"
+
+	// streamEndWait is how long a stream has to end after its response.
+	streamEndWait = 10 * time.Millisecond
 )
 
 // A message is a request to post.
@@ -73,7 +76,7 @@ func (s *httpSession) request(x *web.Exchange, t *terms, m message) answer {
 	r.Result = x.Do(req, r.read)
 	r.expired = r.code == http.StatusNotFound && t.session != ""
 	// A server may close a stream that has ids, for the client to pick it up again.
-	for r.Status == "" && r.stream.lastID != "" && web.ValidHeader("Last-Event-Id", r.stream.lastID) {
+	for r.Status == "" && r.problem == "" && r.stream.resumable() {
 		select {
 		case <-x.Done():
 		case <-time.After(cmp.Or(r.stream.retry, 50*time.Millisecond)):
@@ -97,7 +100,7 @@ type reader struct {
 	terms   terms
 	id      string
 	stream  stream
-	garbled bool // a message was not JSON
+	problem string // with a message that may have been meant for the response
 }
 
 // read returns a result with no Status for a stream that ended before the response.
@@ -110,11 +113,11 @@ func (r *reader) read(resp *http.Response) (tool.Result, error) {
 	var body []byte
 	var err error
 	if r.media == eventStream {
-		err = r.stream.read(resp.Body, func(event string, data []byte) bool { return event != "" && event != "message" || !r.take(data) })
+		err = r.readStream(resp.Body)
 	} else if body, err = io.ReadAll(resp.Body); err == nil {
 		r.take(body)
 	}
-	answered := r.reply.Status == tool.OK
+	answered := r.answered()
 	switch {
 	case r.code >= 400 && (!answered || r.code != http.StatusInternalServerError): // a JSON-RPC error says more than a 500
 		return web.Failed(r.code, body), nil
@@ -128,38 +131,66 @@ func (r *reader) read(resp *http.Response) (tool.Result, error) {
 	return r.unanswered(), nil
 }
 
-func (r *reader) unanswered() tool.Result {
-	r.reply = pipe.Reply{Status: tool.OK, Problem: "the answer holds no response to the request"}
-	if r.garbled {
-		r.reply.Problem = "the answer is not valid JSON"
+// readStream reads up to the response, and then for a moment more, in case it comes twice.
+func (r *reader) readStream(body io.ReadCloser) error {
+	var closing *time.Timer
+	err := r.stream.messages(body, func(data []byte) {
+		r.take(data)
+		if r.answered() && closing == nil {
+			closing = time.AfterFunc(streamEndWait, func() { _ = body.Close() }) // that ends the read
+		}
+	})
+	if closing != nil {
+		closing.Stop()
 	}
+	return err
+}
+
+func (r *reader) answered() bool { return r.reply.Status == tool.OK }
+
+func (r *reader) unanswered() tool.Result {
+	r.reply = pipe.Reply{Status: tool.OK, Problem: cmp.Or(r.problem, "the answer holds no response to the request")}
 	return tool.Result{Status: tool.OK}
 }
 
-// take handles a message, or a batch as 2025-03-26 allows, and reports whether the
-// response was in it.
-func (r *reader) take(data []byte) bool {
-	if data = bytes.TrimSpace(data); len(data) == 0 { // an event that only sets an id
-		return false
+// take handles the messages of one event or body.
+func (r *reader) take(data []byte) {
+	batch, err := decodeBatch(data)
+	if err != nil {
+		r.problem = "the answer is not valid JSON"
+	}
+	for _, m := range batch {
+		isOurs := string(bytes.Trim(m.ID, `"`)) == r.id
+		isFailure := m.Version != "" && m.Error != nil && (m.IsUnaddressedError() || r.code >= http.StatusBadRequest)
+		switch {
+		case m.Method != "" && m.ID != nil:
+			r.from.tell(r.x, &r.terms, r.from.client.respond(m))
+		case m.Method != "": // a notification
+		case isOurs && r.answered():
+			r.reply.Problem = "the server " + pipe.AnsweredTwice
+		case r.answered():
+		case isOurs || isFailure:
+			r.reply = pipe.Reply{Status: tool.OK, Result: m.Result, Error: m.Error}
+		case m.Version != "":
+			r.problem = m.WrongID()
+		}
+	}
+}
+
+// decodeBatch reads a message, or several as 2025-03-26 allows.
+func decodeBatch(data []byte) ([]pipe.Message, error) {
+	data = bytes.TrimSpace(data)
+	if len(data) == 0 { // an event that only sets an id
+		return nil, nil
 	}
 	batch := make([]pipe.Message, 1)
 	var into any = &batch[0]
 	if data[0] == '[' {
 		into = &batch
 	}
-	if pipe.Unmarshal(data, into) != nil {
-		r.garbled = true
-		return false
+	err := pipe.Unmarshal(data, into)
+	if err != nil {
+		return nil, err
 	}
-	for _, m := range batch {
-		switch id := string(bytes.Trim(m.ID, `"`)); {
-		case m.Method != "" && m.ID != nil:
-			r.from.tell(r.x, &r.terms, m.Answer())
-		case m.Method != "": // a notification
-		case id == r.id, m.Version != "" && m.Error != nil:
-			r.reply = pipe.Reply{Status: tool.OK, Result: m.Result, Error: m.Error}
-			return true
-		}
-	}
-	return false
+	return batch, nil
 }

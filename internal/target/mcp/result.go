@@ -8,10 +8,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentkit/agentkit/internal/target/pipe"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/tool"
 )
 
-const codeInternalError = -32603
+const (
+	codeInternalError = -32603
+	codeURLRequired   = -32042
+)
 
 // blockFields lists the members that each type of content block must have, and
 // that are strings.
@@ -25,23 +29,30 @@ var blockFields = map[string][]string{
 
 // Result reads the result or the error with which a server has answered a call.
 func Result(result, failure []byte) tool.Result {
-	return readResult(pipe.Reply{Status: tool.OK, Result: result, Error: failure})
+	return readResult(pipe.Reply{Status: tool.OK, Result: result, Error: failure}).Result
+}
+
+// A callResult is the answer to one tools/call, which need not be the last for its call.
+type callResult struct {
+	tool.Result
+	needs *inputRequired // what the tool asks for before it goes on, if anything
+	null  bool           // structuredContent is there, and is null
 }
 
 // readResult turns the reply to tools/call into a result.
-func readResult(reply pipe.Reply) tool.Result {
-	var r tool.Result
+func readResult(reply pipe.Reply) callResult {
+	var r callResult
 	switch {
 	case reply.Status != tool.OK:
-		r = tool.Result{Status: reply.Status, Text: reply.Problem}
+		r.Result = tool.Result{Status: reply.Status, Text: reply.Problem}
 	case reply.Problem != "":
-		r = tool.Result{Status: tool.OK, Malformed: reply.Problem}
+		r.Result = tool.Result{Status: tool.OK, Malformed: reply.Problem}
 	case reply.Error != nil && reply.Error.Kind() != 'n':
-		r = readError(reply.Error)
+		r.Result = readError(reply.Error)
 	default:
 		r = readContent(reply.Result)
 	}
-	r.Noise = reply.Noise
+	r.Noise, r.Stray = reply.Noise, reply.Stray
 	return r
 }
 
@@ -57,28 +68,33 @@ func readError(raw jsontext.Value) tool.Result {
 	if detail, ok := e.Data.(string); ok && detail != "" {
 		e.Message += ": " + detail
 	}
-	return tool.Result{Status: tool.Error, Text: e.Message, Internal: e.Code == codeInternalError}
+	r := tool.Result{Status: tool.Error, Text: e.Message, Internal: e.Code == codeInternalError}
+	if e.Code == codeURLRequired {
+		r.Missing = "a person must first visit a page: " + inert.Cut(inert.Squeeze(e.Message), 200)
+	}
+	return r
 }
 
-func readContent(raw jsontext.Value) tool.Result {
+func readContent(raw jsontext.Value) callResult {
 	var body struct {
 		Type       any            `json:"resultType"`
 		Content    any            `json:"content"`
 		Structured jsontext.Value `json:"structuredContent"`
 		IsError    any            `json:"isError"`
 	}
-	r := tool.Result{Status: tool.OK}
+	r := callResult{Result: tool.Result{Status: tool.OK}}
 	if raw.Kind() != '{' || pipe.Unmarshal(raw, &body) != nil {
 		r.Malformed = "the result is not an object"
 		return r
 	}
 	if body.Type == "input_required" {
-		return tool.Result{Status: tool.Error, Text: "the tool asks its client for more input"}
+		return readInputRequired(raw)
 	}
 	if body.IsError == true {
 		r.Status = tool.Error
 	}
-	if body.Structured.Kind() != 'n' {
+	r.null = body.Structured.Kind() == 'n'
+	if !r.null {
 		r.Structured = []byte(body.Structured)
 	}
 	blocks, ok := body.Content.([]any)

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/target/pipe"
@@ -21,8 +20,9 @@ type Stdio struct {
 	Spec         proc.Spec
 	StartTimeout time.Duration
 	Revision     string // to speak; "" for the newest that the server has
+	Fill         Filler
 
-	legacy atomic.Bool // it is known to need initialize, so later starts skip the question
+	known knownRevision
 }
 
 // Start runs the server and lists its tools.
@@ -40,26 +40,36 @@ func (t *Stdio) StartProbed(ctx context.Context) (tool.Session, error) {
 
 func (t *Stdio) connect(ctx context.Context, spec proc.Spec) (tool.Session, error) {
 	spec.Env = slices.Concat(proc.Quiet, spec.Env)
-	legacy := t.legacy.Load()
-	s, err := t.start(ctx, spec, legacy)
-	if !legacy && errors.Is(err, errDiscoverFatal) {
-		s, err = t.start(ctx, spec, true)
+	offer, err := t.known.offer(t.Revision)
+	if err != nil {
+		return nil, err
+	}
+	s, err := t.start(ctx, spec, offer)
+	again, restarts := errors.AsType[restart](err)
+	if restarts {
+		s, err = t.start(ctx, spec, again.offer)
 	}
 	if err != nil {
 		return nil, err
 	}
-	t.legacy.Store(s.meta == "")
+	t.known.learn(s.revision)
 	return s, nil
 }
 
-func (t *Stdio) start(ctx context.Context, spec proc.Spec, legacy bool) (*session, error) {
+func (t *Stdio) start(ctx context.Context, spec proc.Spec, offer string) (*session, error) {
 	conn, err := pipe.Open(spec)
 	if err != nil {
 		return nil, err
 	}
 	s := &session{conn: conn}
+	s.client = client{scratch: conn.Scratch, fill: t.Fill}
+	conn.Serve(s.client.respond)
 	h := handshake{session: s, limit: t.StartTimeout, deadline: time.Now().Add(t.StartTimeout)}
-	if err = h.open(ctx, legacy); err == nil {
+	err = h.open(ctx, offer)
+	if err == nil {
+		err = s.require(t.Revision)
+	}
+	if err == nil {
 		err = h.listTools(ctx)
 	}
 	if err != nil {
@@ -85,9 +95,13 @@ func (s *session) Stderr() string {
 
 func (s *session) Send(_ context.Context, call tool.Call) tool.Wait {
 	logged := s.conn.Stderr.Len()
-	reply := s.conn.Request("tools/call", s.call(call))
+	reply := s.conn.Request("tools/call", s.call(call, nil))
 	return func(ctx context.Context, timeout time.Duration) tool.Result {
-		return s.withLog(readResult(pipe.Await(ctx, reply, timeout)), logged)
+		first := readResult(s.conn.Await(ctx, reply, timeout))
+		result := s.complete(ctx, call, first, func(params []byte) callResult {
+			return readResult(s.conn.Await(ctx, s.conn.Request("tools/call", params), timeout))
+		})
+		return s.withLog(result, logged)
 	}
 }
 
@@ -96,7 +110,7 @@ func (s *session) Send(_ context.Context, call tool.Call) tool.Wait {
 func (s *session) Carry(_ context.Context, arguments []byte) tool.Wait {
 	reply := s.conn.Request("tools/list", s.control(arguments))
 	return func(ctx context.Context, timeout time.Duration) tool.Result {
-		return tool.Result{Status: pipe.Await(ctx, reply, timeout).Status}
+		return tool.Result{Status: s.conn.Await(ctx, reply, timeout).Status}
 	}
 }
 
@@ -106,7 +120,7 @@ func (s *session) Linger(ctx context.Context, d time.Duration) tool.Result {
 		return tool.Result{Status: tool.OK, Noise: noise}
 	}
 	r := s.conn.Linger(ctx, d)
-	return s.withLog(tool.Result{Status: r.Status, Text: r.Problem, Noise: r.Noise}, 0)
+	return s.withLog(tool.Result{Status: r.Status, Text: r.Problem, Noise: r.Noise, Stray: r.Stray}, 0)
 }
 
 func (s *session) withLog(r tool.Result, since int64) tool.Result {

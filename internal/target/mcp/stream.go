@@ -16,6 +16,21 @@ type stream struct {
 	retry  time.Duration
 }
 
+// resumable reports whether the server has given an id to go on from.
+func (s *stream) resumable() bool {
+	return s.lastID != "" && web.ValidHeader("Last-Event-Id", s.lastID)
+}
+
+// messages passes on the data of each event that is a message, until r ends.
+func (s *stream) messages(r io.Reader, each func(data []byte)) error {
+	return s.read(r, func(event string, data []byte) bool {
+		if event == "" || event == "message" {
+			each(data)
+		}
+		return true
+	})
+}
+
 // read passes on each event that has data, until each returns false or r ends.
 func (s *stream) read(r io.Reader, each func(event string, data []byte) bool) error {
 	lines := bufio.NewScanner(r)

@@ -22,13 +22,18 @@ type Reply struct {
 	Result, Error jsontext.Value
 	Problem       string // why there is no answer, or why it cannot be read
 	Noise         string // the first stray line since the reply before
+	Stray         string // the first answer since then that no request was waiting for
 }
+
+// exitWait is how long a process that has closed its stdout has to end.
+const exitWait = 500 * time.Millisecond
 
 // A Conn carries requests to one process.
 type Conn struct {
 	*proc.Process
 	wake  chan struct{} // there is something to write
 	noisy chan struct{} // noise has arrived
+	mute  chan struct{} // stdout has ended
 	ended chan struct{}
 
 	mu      sync.Mutex
@@ -36,7 +41,12 @@ type Conn struct {
 	pending map[int64]chan Reply
 	out     []byte
 	noise   string
+	stray   string
 	end     Reply // what every request gets once ended is closed
+	respond func(Message) string
+
+	wrongIDs  []string       // of answers that are not yet matched with a request
+	abandoned map[int64]bool // requests whose late answer is no fault
 }
 
 // Open starts spec and connects to it.
@@ -50,11 +60,23 @@ func Open(spec proc.Spec) (*Conn, error) {
 		wake:    make(chan struct{}, 1),
 		noisy:   make(chan struct{}, 1),
 		ended:   make(chan struct{}),
+		mute:    make(chan struct{}),
 		pending: map[int64]chan Reply{},
+		respond: Message.Unknown,
+
+		abandoned: map[int64]bool{},
 	}
 	go c.write()
 	go c.watch()
 	return c, nil
+}
+
+// Serve has respond answer the child's own requests. It returns the members of the
+// response besides "jsonrpc".
+func (c *Conn) Serve(respond func(Message) string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.respond = respond
 }
 
 // Request sends a request without waiting. The channel gets exactly one reply,
@@ -123,9 +145,10 @@ func (c *Conn) watch() {
 	select {
 	case end = <-read:
 		if end.Status == "" {
+			close(c.mute)
 			select {
 			case <-c.Exited():
-			case <-time.After(2 * time.Second):
+			case <-time.After(exitWait):
 				end = Reply{Status: tool.Exited, Problem: "closed its stdout"}
 			}
 		}
@@ -166,6 +189,20 @@ func Await(ctx context.Context, reply <-chan Reply, timeout time.Duration) Reply
 	return Reply{Status: tool.TimedOut, Problem: "gave no answer within " + timeout.Round(time.Millisecond).String()}
 }
 
+// Await is [Await], except that a closed stdout is never taken for a slow answer.
+func (c *Conn) Await(ctx context.Context, reply <-chan Reply, timeout time.Duration) Reply {
+	r := Await(ctx, reply, timeout)
+	if r.Status != tool.TimedOut {
+		return r
+	}
+	select {
+	case <-c.mute:
+		return Await(ctx, reply, 2*exitWait)
+	default:
+		return r
+	}
+}
+
 // Linger waits up to d for the process to end or to make noise.
 func (c *Conn) Linger(ctx context.Context, d time.Duration) Reply {
 	select {
@@ -179,16 +216,16 @@ func (c *Conn) Linger(ctx context.Context, d time.Duration) Reply {
 	if c.end.Status != "" {
 		return c.end
 	}
-	return Reply{Status: tool.OK, Noise: c.takeNoise()}
+	return c.withNoise(Reply{Status: tool.OK})
 }
 
-// takeNoise returns the noise that no reply has carried yet. The caller holds mu.
-func (c *Conn) takeNoise() string {
-	noise := c.noise
-	c.noise = ""
+// withNoise adds the stray output that no reply has carried yet. The caller holds mu.
+func (c *Conn) withNoise(r Reply) Reply {
+	r.Noise, r.Stray = c.noise, c.stray
+	c.noise, c.stray = "", ""
 	select {
 	case <-c.noisy:
 	default:
 	}
-	return noise
+	return r
 }

@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -34,8 +32,27 @@ type Message struct {
 	Version string         `json:"jsonrpc"`
 	ID      jsontext.Value `json:"id"`
 	Method  string         `json:"method"`
+	Params  jsontext.Value `json:"params"`
 	Result  jsontext.Value `json:"result"`
 	Error   jsontext.Value `json:"error"`
+}
+
+// IsUnaddressedError reports whether the peer could not read a request well enough to find its id.
+func (m Message) IsUnaddressedError() bool {
+	return m.Error != nil && (m.ID == nil || m.ID.Kind() == 'n')
+}
+
+// WrongID says what is wrong with a response that belongs to no request.
+func (m Message) WrongID() string {
+	if m.ID == nil {
+		return "the answer has no id, so a client waits until it times out"
+	}
+	return fmt.Sprintf("the answer has the wrong id, %.60s, so a client waits until it times out", m.ID)
+}
+
+// Unknown returns the members of the response to a request that we do not serve.
+func (m Message) Unknown() string {
+	return `"error":{"code":-32601,"message":"agentkit does not offer this method"},"id":` + string(m.ID)
 }
 
 // read returns the zero Reply at the end of the stream, or why it gave up.
@@ -122,9 +139,10 @@ func (c *Conn) deliver(line []byte) error {
 	case m.Method != "": // a notification
 	case err == nil:
 		c.answer(id, Reply{Status: tool.OK, Result: m.Result, Error: m.Error})
-	case m.Error != nil:
-		// The child could not read a request well enough to find its id.
-		c.answer(c.oldest(), Reply{Status: tool.OK, Error: m.Error})
+	case m.IsUnaddressedError():
+		c.answerOldest(Reply{Status: tool.OK, Error: m.Error})
+	case m.Result != nil || m.Error != nil:
+		c.answerUnknown(m.WrongID())
 	}
 	return nil
 }
@@ -136,31 +154,7 @@ func (c *Conn) serve(m Message) {
 	if len(c.out) > MaxMessage {
 		return // it asks without reading the answers
 	}
-	c.queue(m.Answer(), nil)
-}
-
-// Answer returns the members of our response to a request, besides "jsonrpc".
-func (m Message) Answer() string {
-	if m.Method == "ping" {
-		return `"result":{},"id":` + string(m.ID)
-	}
-	return `"error":{"code":-32601,"message":"agentkit does not offer this method"},"id":` + string(m.ID)
-}
-
-func (c *Conn) oldest() int64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Min(append(slices.Collect(maps.Keys(c.pending)), c.lastID))
-}
-
-func (c *Conn) answer(id int64, r Reply) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if reply, ok := c.pending[id]; ok {
-		delete(c.pending, id)
-		r.Noise = c.takeNoise()
-		reply <- r
-	}
+	c.queue(c.respond(m), nil)
 }
 
 func (c *Conn) addNoise(line []byte) {

@@ -222,6 +222,9 @@ func (in *Instance) Send(name string, run func(*Exchange) tool.Result) tool.Wait
 	}
 }
 
+// Background returns an exchange that is no call, and lasts as long as ctx. Any goroutine may use it.
+func (in *Instance) Background(ctx context.Context) *Exchange { return &Exchange{Context: ctx, in: in} }
+
 // admit holds a call until its turn, and reports whether it took a slot. One that
 // is waited for needs none, so that no call is charged for time in the queue.
 func (in *Instance) admit(ctx context.Context, ahead, wanted <-chan struct{}) bool {
