@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 
@@ -64,7 +65,7 @@ func runCommand(cmd *cobra.Command, s *settings, stages func(*project.Project) p
 		if err != nil {
 			return err
 		}
-		debug.SetGCPercent(200) // the heap is a few MB, and the target needs the cores
+		defer runtime.KeepAlive(paceCollector())
 		if *dryRun {
 			if slices.ContainsFunc(out.files, func(o *output) bool { return o.path != "" }) {
 				return errors.New("--dry-run makes no calls, so there is no report to write; leave out one or the other")
@@ -76,4 +77,12 @@ func runCommand(cmd *cobra.Command, s *settings, stages func(*project.Project) p
 		return out.run(cmd, p, stages(p))
 	}
 	return cmd
+}
+
+// paceCollector collects a small heap seldom, since the target needs the cores, and yet lets
+// a large one grow only by half. The collector counts the reserve as long as it is kept
+// alive, but it is never touched, so it takes no memory.
+func paceCollector() (reserve []byte) {
+	debug.SetGCPercent(50)
+	return make([]byte, 32<<20)
 }

@@ -59,7 +59,7 @@ func (u *unit) newCandidate(ch *check.Check, v check.Violation, tr trial) *candi
 	if ch.Lags() {
 		c.history = u.r.AllHistory()
 	}
-	c.history = c.history[:max(0, len(c.history)-len(tr.Steps))]
+	c.history = c.history[:max(0, len(c.history)-len(tr.Steps)-u.sentLater)]
 	if ch.OnAnswer() {
 		c.c = runner.Case{Setup: tr.Setup, Steps: tr.Steps}
 	} else {

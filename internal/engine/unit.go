@@ -38,6 +38,7 @@ type unit struct {
 	variations *generate.Variations
 	used       bool // the last call succeeded
 	restarts   int
+	sentLater  int // calls in flight behind the one that is being examined
 	baseSize   int // of the state after the setup
 	paired     []trial
 	candidates []*candidate
@@ -165,7 +166,9 @@ func (u *unit) pipeline(ctx context.Context, t *toolRun, source Source, next fun
 		func(o outcome.Outcome) {
 			tr := flight[0]
 			flight = flight[1:]
+			u.sentLater = len(flight)
 			u.observed(t, source, tr, runner.Observation{Results: []outcome.Outcome{o}})
+			u.sentLater = 0
 		})
 	if last.Status == "" {
 		return nil, nil

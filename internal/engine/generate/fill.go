@@ -8,7 +8,7 @@ import (
 // Fill makes the values with which a willing user would fill in a form: the likeliest
 // for each field, and yes to each question. ok is false if no safe values fit the schema.
 func Fill(schema []byte) (values any, ok bool) {
-	g := New(tool.Tool{InputSchema: schema}, nil, Surroundings{Pool: &Pool{}})
+	g := New(tool.Tool{InputSchema: schema}, nil, Surroundings{Pool: &Pool{}, Exposed: true})
 	for _, withOptional := range []bool{true, false} {
 		b := builder{Generator: g, optional: func(string) bool { return withOptional }}
 		values = g.agreeing(b.value(g.root()))

@@ -51,6 +51,7 @@ func (g *Generator) Bound() (whyNot string) {
 		b = g.builder()
 		args = b.value(g.root())
 	}
+	g.guard.TakesPaths() // it reads as far into the schema as the guard will for a call
 	switch {
 	case g.input.Exhausted():
 		return "its schema has too many combinations to read"

@@ -14,8 +14,11 @@ import (
 	"github.com/agentkit/agentkit/tool"
 )
 
-// maxHistory is how many calls are remembered, for the faults that need earlier ones.
-const maxHistory = 4000
+// So many calls, with about so many bytes, are remembered for the faults that need earlier ones.
+const (
+	maxHistory      = 4000
+	maxHistoryBytes = 16 << 20
+)
 
 // A Runner makes calls on one instance of a target at a time. After its first error it
 // does nothing more, and [Runner.Err] returns that error. One goroutine uses it at a time.
@@ -45,6 +48,7 @@ type Runner struct {
 	setupResults []outcome.Outcome
 	changed      bool   // a tool that may write has been called since the setup
 	calls        []Step // on this instance, without the setups
+	callBytes    int    // about the size of their arguments
 	sinceSetup   int    // how many of the calls came after the latest setup
 	provided     bool   // the case's sample files have been made, so one that is missing was taken by a step
 	looks        lookCache
@@ -166,6 +170,7 @@ func (r *Runner) restart(ctx context.Context) bool {
 		return false
 	}
 	r.in, r.calls, r.looks = newInstance(session, r.Target), nil, lookCache{}
+	r.callBytes = 0
 	r.Starts++
 	r.StartUp = r.in.linger(ctx, tool.Call{}, 0)
 	r.blank = nil
@@ -225,9 +230,10 @@ func (r *Runner) begin(ctx context.Context, steps ...Step) []pending {
 		r.changed = true
 		r.looks.forget()
 	}
-	if len(r.calls) >= maxHistory {
-		r.calls = slices.Clone(r.calls[maxHistory/2:])
+	if len(r.calls) >= maxHistory || r.callBytes >= maxHistoryBytes {
+		r.calls, r.callBytes = slices.Clone(r.calls[len(r.calls)/2:]), r.callBytes/2
 	}
+	r.callBytes += len(steps[0].Arguments) * len(steps)
 	r.calls = append(r.calls, steps...)
 	r.sinceSetup += len(steps)
 	return batch

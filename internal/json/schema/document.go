@@ -7,9 +7,10 @@ import (
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 )
 
-// maxViewSize bounds the nodes of one document, each counted with its properties.
+// maxViewSize bounds the nodes of one document, each counted with its properties and the
+// merges that made it.
 // Intersections within a recursion can make new ones without end.
-const maxViewSize = 40_000
+const maxViewSize = 60_000
 
 // A document holds the nodes of one whole schema. Equal parts share their nodes, so a
 // recursive schema is a small graph and not an endless tree.
@@ -82,6 +83,7 @@ func (d *document) read(raw any) []*Node {
 			}
 		}
 	}
+	d.size += f.merges
 	d.partial = d.partial || f.partial
 	nodes = append(nodes, nulls...)
 	if len(nodes) == 0 {

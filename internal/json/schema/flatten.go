@@ -24,6 +24,7 @@ const (
 type flattener struct {
 	root    any
 	work    int
+	merges  int
 	partial bool // it has left something out
 }
 
@@ -42,12 +43,10 @@ func (f *flattener) flatten(raw any, hops int) []object {
 		var next []object
 		for _, choice := range choices {
 			for _, flat := range f.flatten(choice, hops+1) {
-				for _, option := range options {
-					if len(next) < maxOptions {
-						next = append(next, merge(option, flat))
-					} else {
-						f.partial = true
-					}
+				room := min(len(options), maxOptions-len(next))
+				f.merges, f.partial = f.merges+room, f.partial || room < len(options)
+				for _, option := range options[:room] {
+					next = append(next, merge(option, flat))
 				}
 			}
 		}

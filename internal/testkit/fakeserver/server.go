@@ -40,6 +40,7 @@ type request struct {
 
 type server struct {
 	revision, discover, start string
+	misanswer                 string
 	journal, scratch          string
 	paged, fixed, child       bool
 	names                     []string
@@ -53,9 +54,10 @@ type server struct {
 func Main() {
 	var s server
 	flags := flag.NewFlagSet("fake", flag.ExitOnError)
-	flags.StringVar(&s.revision, "revision", "2025-11-25", "the one protocol revision to speak")
+	flags.StringVar(&s.revision, "revision", "2025-11-25", "the protocol revision to speak; with both, the stateless one until initialize")
 	flags.StringVar(&s.discover, "discover", "refuse", "what an older revision does on server/discover: refuse, ignore or die")
-	flags.StringVar(&s.start, "start", "", "misbehave at start: exit, silent, banner, flood-stdout, flood-line or flood-stderr")
+	flags.StringVar(&s.start, "start", "", "misbehave at start: exit, silent, slow, banner, flood-stdout, flood-line or flood-stderr")
+	flags.StringVar(&s.misanswer, "answer", "", "misbehave on each call: wrong-id, twice or close")
 	flags.StringVar(&s.journal, "journal", "", "append a line to this file for each start and call")
 	flags.StringVar(&s.scratch, "scratch", "", "the scratch folder")
 	flags.BoolVar(&s.paged, "paged", false, "list one tool a page; the first cursor is empty")
@@ -92,6 +94,8 @@ func (s *server) begin() {
 		signal.Ignore(os.Interrupt, syscall.SIGTERM)
 		s.note("deaf")
 		time.Sleep(lifetime)
+	case "slow":
+		time.Sleep(2500 * time.Millisecond) // longer than a client waits for server/discover alone
 	case "banner":
 		fmt.Println("Listening on stdio")
 	case "flood-stdout":
@@ -125,7 +129,10 @@ func (s *server) note(format string, args ...any) {
 }
 
 func (s *server) handle(r request) {
-	modern := s.revision == stateless
+	if s.revision == "both" && r.Method == "initialize" {
+		s.revision = "2025-11-25"
+	}
+	modern := s.isModern()
 	switch {
 	case r.ID == nil:
 		s.initialized = s.initialized || r.Method == "notifications/initialized"
@@ -189,11 +196,23 @@ func (s *server) call(r request) {
 	var args object
 	_ = json.Unmarshal(r.Params.Arguments, &args) // anything but an object counts as no arguments
 	text, failed := t.run(s, args)
-	s.answer(r, object{"content": []object{{"type": "text", "text": text}}, "isError": failed})
+	result := object{"content": []object{{"type": "text", "text": text}}, "isError": failed}
+	switch s.misanswer {
+	case "wrong-id":
+		r.ID = json.RawMessage(`"other"`)
+	case "twice":
+		s.answer(r, result)
+	case "close":
+		_ = os.Stdout.Close() // the next call finds it closed
+		return
+	}
+	s.answer(r, result)
 }
 
+func (s *server) isModern() bool { return s.revision == stateless || s.revision == "both" }
+
 func (s *server) answer(r request, result object) {
-	if s.revision == stateless {
+	if s.isModern() {
 		result["resultType"] = "complete"
 	}
 	s.send(object{"jsonrpc": "2.0", "id": r.ID, "result": result})
