@@ -187,7 +187,7 @@ func (g *Generator) slotAt(args any, path jsonval.Path) slot {
 	return sl
 }
 
-// Absent, as a value, leaves a field out, or the arguments altogether.
+// Absent is the value that leaves a field out, or the arguments altogether.
 type Absent struct{}
 
 // A Tier orders inputs, so that a small budget goes to the likeliest faults.

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -39,20 +38,7 @@ func (t *HTTP) StartProbed(ctx context.Context) (tool.Session, error) {
 }
 
 func (t *HTTP) connect(ctx context.Context, service web.Service) (tool.Session, error) {
-	offer, err := t.known.offer(t.Revision)
-	if err != nil {
-		return nil, err
-	}
-	s, err := t.start(ctx, service, offer)
-	again, restarts := errors.AsType[restart](err)
-	if restarts {
-		s, err = t.start(ctx, service, again.offer)
-	}
-	if err != nil {
-		return nil, err
-	}
-	t.known.learn(s.revision)
-	return s, nil
+	return t.known.start(t.Revision, func(offer string) (revisedSession, error) { return t.start(ctx, service, offer) })
 }
 
 func (t *HTTP) start(ctx context.Context, service web.Service, offer string) (*httpSession, error) {

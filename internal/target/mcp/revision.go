@@ -2,12 +2,14 @@ package mcp
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/agentkit/agentkit/internal/target/pipe"
+	"github.com/agentkit/agentkit/tool"
 )
 
 const (
@@ -78,6 +80,30 @@ func (d *dialogue) require(revision string) error {
 
 // A knownRevision makes the later starts of a target skip the question, and agree with the first.
 type knownRevision struct{ learnt atomic.Pointer[string] }
+
+// A revisedSession is a session on either transport.
+type revisedSession interface {
+	tool.Session
+	Revision() string
+}
+
+// start opens a session with the revision that is set or known, and once more if that asks for a restart.
+func (k *knownRevision) start(set string, open func(offer string) (revisedSession, error)) (tool.Session, error) {
+	offer, err := k.offer(set)
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(offer)
+	again, restarts := errors.AsType[restart](err)
+	if restarts {
+		s, err = open(again.offer)
+	}
+	if err != nil {
+		return nil, err
+	}
+	k.learn(s.Revision())
+	return s, nil
+}
 
 // offer returns the revision to ask for, or "" if that is still to be found out.
 func (k *knownRevision) offer(set string) (string, error) {

@@ -40,20 +40,7 @@ func (t *Stdio) StartProbed(ctx context.Context) (tool.Session, error) {
 
 func (t *Stdio) connect(ctx context.Context, spec proc.Spec) (tool.Session, error) {
 	spec.Env = slices.Concat(proc.Quiet, spec.Env)
-	offer, err := t.known.offer(t.Revision)
-	if err != nil {
-		return nil, err
-	}
-	s, err := t.start(ctx, spec, offer)
-	again, restarts := errors.AsType[restart](err)
-	if restarts {
-		s, err = t.start(ctx, spec, again.offer)
-	}
-	if err != nil {
-		return nil, err
-	}
-	t.known.learn(s.revision)
-	return s, nil
+	return t.known.start(t.Revision, func(offer string) (revisedSession, error) { return t.start(ctx, spec, offer) })
 }
 
 func (t *Stdio) start(ctx context.Context, spec proc.Spec, offer string) (*session, error) {
