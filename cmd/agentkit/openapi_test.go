@@ -103,3 +103,20 @@ func TestForbiddenIsASetUpProblem(t *testing.T) {
 		t.Errorf("findings %v, errors %q", r.Findings, r.Errors)
 	}
 }
+
+func TestPydanticAcceptsTheEmailAddresses(t *testing.T) {
+	needSDKs(t)
+	w := newWorkspace(t)
+	w.write("tools.py", `from pydantic import EmailStr, TypeAdapter
+
+def invite(email: str) -> str:
+    try:
+        return TypeAdapter(EmailStr).validate_python(email)
+    except ValueError:
+        return "Error: that is no address"
+`)
+	r := w.results(passes, "fuzz", "--allow-writes", "--cases", "5", "--interpreter", fixture(t, "python/.venv/bin/python"), "tools.py")
+	if r.Tools[0].Succeeded == 0 {
+		t.Errorf("no call succeeded: %v", r.Findings)
+	}
+}

@@ -350,7 +350,7 @@ func (g *Generator) oddTexts(sl slot, text string) []string {
 	case safety.Address:
 		return []string{
 			"example.invalid", "https://example.invalid", "walnut@example.invalid", "HTTPS://EXAMPLE.INVALID/東京?a=%zz",
-			"ftp://example.invalid/" + strings.Repeat("a", 3000), "@.invalid",
+			"ftp://example.invalid/" + strings.Repeat("a", 3000), "@.invalid", "WALNUT@AGENTKIT.EXAMPLE",
 		}
 	}
 	return oddText

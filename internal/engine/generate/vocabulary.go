@@ -23,7 +23,7 @@ var byFormat = map[string][]string{
 	"uuid":          {"3f2b8c1e-7a4d-4e6f-9b1c-5d8e2a7f4c30", "9c1d7e52-0b3a-4f88-a6d4-1e5f7b2c8a91"},
 	"uri":           {"https://example.invalid/walnut", "https://example.invalid", "http://example.invalid:8080/a%20b?q=1#top", "example.invalid"},
 	"hostname":      {"example.invalid", "harbor.example.invalid"},
-	"email":         {"walnut@example.invalid", "harbor@example.invalid", "First.Last+tag@example.invalid"},
+	"email":         {"walnut@agentkit.example", "harbor@agentkit.example", "First.Last+tag@agentkit.example"},
 	"ipv4":          {"127.0.0.1"},
 	"ipv6":          {"::1"},
 	"byte":          {"d2FsbnV0"},

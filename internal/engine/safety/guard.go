@@ -217,12 +217,19 @@ func unreachable(address string) bool {
 	if address == "" || strings.HasPrefix(address, "data:") || InScratch(strings.TrimPrefix(address, "file://")) {
 		return true
 	}
+	if exampleMailbox().MatchString(address) {
+		return true
+	}
 	if !strings.Contains(address, "://") {
 		address = "//" + address
 	}
 	u, err := url.Parse(address)
 	return err == nil && strings.HasSuffix(strings.ToLower(u.Hostname()), ".invalid")
 }
+
+// exampleMailbox matches one email address under .example. Like .invalid, that top-level
+// domain is reserved and is not in the DNS, but validators of email addresses accept it.
+var exampleMailbox = lazy.Regexp(`(?i)^[\w.+-]+@(?:[a-z0-9-]+\.)+example$`)
 
 // remote reports whether address names another machine, and not this one or a file.
 func remote(address string) bool {

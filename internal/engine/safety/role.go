@@ -18,7 +18,7 @@ type Role int
 const (
 	Plain   Role = iota
 	Path         // stays inside the scratch folder
-	Address      // a URL, host or email address; its host ends in .invalid
+	Address      // a URL, host or email address; its host cannot exist
 	Process      // a process id; names no process
 	Delay        // a time to wait; stays short, since a long wait is no hang
 )
