@@ -17,6 +17,7 @@ type Tool struct {
 	ReadOnly     bool            // declared to change nothing
 	Idempotent   bool            // declared to change nothing more when it is repeated
 	Uncallable   string          // why agentkit cannot call it, if it cannot
+	Ignored      []string        // the parts of its definition that agentkit does not go by, and why
 }
 
 // A Call names a tool and its arguments. Nil Arguments are left out of the

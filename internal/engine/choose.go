@@ -74,6 +74,9 @@ func (r *run) add(t *model.Tool, foreign bool) {
 		Subject: &check.Subject{Tool: t}, index: len(r.tools), row: len(r.Tools), foreign: foreign,
 		limit: cmp.Or(r.Limits(t.Name).Cases, r.Cases), sent: map[uint64]bool{},
 	}
+	for _, reason := range t.Ignored {
+		tr.skip(report.Schema, reason)
+	}
 	r.tools, r.byName[t.Name] = append(r.tools, tr), tr
 	r.target.Readers[t.Name] = t.ReadOnly
 }

@@ -61,7 +61,7 @@ func parse(name string, text []byte) (*document, error) {
 	case d.root["openapi"] == nil:
 		return nil, fmt.Errorf(`%s is no OpenAPI document: it has no "openapi" key at its top; check that it is the right one`, name)
 	case version != "3" && !strings.HasPrefix(version, "3."):
-		return nil, fmt.Errorf("%s is OpenAPI %.20s; agentkit reads 3.0 and 3.1", name, version)
+		return nil, fmt.Errorf("%s is OpenAPI %.20s; agentkit reads 3.0 to 3.2", name, version)
 	}
 	return d, nil
 }

@@ -46,7 +46,7 @@ func (op *operation) request(base *url.URL, arguments []byte) (web.Request, erro
 			return req, err
 		}
 		switch p.in {
-		case "query":
+		case "query", "querystring":
 			query = append(query, p.pairs(v, escape)...)
 		case "path":
 			inPath["{"+p.name+"}"] = p.segment(v, escape)

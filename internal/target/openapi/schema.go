@@ -16,13 +16,44 @@ type converter struct {
 	// response keeps only what a response is certainly wrong to break.
 	response bool
 
-	defs  object
-	names map[string]string // by reference
-	err   error
+	defs     object
+	names    map[string]string // by reference
+	remarks  *remarks          // on the schema that is being converted
+	remarkOn map[string]*remarks
 }
 
 func (d *document) converter(response bool) *converter {
-	return &converter{document: d, response: response, defs: object{}, names: map[string]string{}}
+	return &converter{
+		document: d, response: response,
+		defs: object{}, names: map[string]string{}, remarks: &remarks{}, remarkOn: map[string]*remarks{},
+	}
+}
+
+// remarks say what could not be converted of one schema, apart from those that it refers to.
+type remarks struct {
+	ignored []string
+	err     error
+	uses    []*remarks
+}
+
+func (c *converter) ignore(reasons ...string) {
+	c.remarks.ignored = append(c.remarks.ignored, reasons...)
+}
+
+// takeRemarks returns what was left out of the schemas that were converted since the last
+// call and of those that they refer to, and the first reference that leads nowhere.
+func (c *converter) takeRemarks() (ignored []string, err error) {
+	queue, seen := []*remarks{c.remarks}, map[*remarks]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		r := queue[0]
+		if !seen[r] {
+			seen[r] = true
+			ignored, err = append(ignored, r.ignored...), cmp.Or(err, r.err)
+			queue = append(queue, r.uses...)
+		}
+	}
+	c.remarks = &remarks{}
+	return ignored, err
 }
 
 // The keywords that are kept, by what they hold.
@@ -35,79 +66,82 @@ var (
 		minProperties maxProperties dependentRequired`)
 	// Regular expressions, formats and fractions differ between languages, and leaving
 	// them out would turn a condition round.
-	uncertain = strings.Fields("format pattern multipleOf not if then else maxContains default")
+	uncertain = strings.Fields("format pattern multipleOf not if then else maxContains")
 )
+
+const reasonUncertain = "answers are not held to format, pattern, multipleOf or conditions, which languages read differently"
 
 // convert rewrites a schema. hidden names the properties that other parts of the
 // same allOf keep from travelling in this direction.
 func (c *converter) convert(raw any, hidden ...string) any {
-	in, ok := raw.(object)
-	if !ok {
-		if raw == true || raw == false {
-			return raw
-		}
-		return object{}
+	if flag, isFlag := readFlag(raw); isFlag {
+		return flag
 	}
+	if raw != nil && asObject(raw) == nil {
+		c.ignore("a schema cannot be " + jsonval.Brief(raw))
+	}
+	in, ignored := tidy(asObject(raw))
+	c.ignore(ignored...)
 	hidden = append(c.hidden(in, 0), hidden...)
 	out := object{}
 	for _, key := range jsonval.Keys(in) {
-		switch value := in[key]; {
-		case c.response && slices.Contains(uncertain, key):
-		case key == "$ref":
-			out[key] = c.define(asText(value))
-		case key == "required":
-			if names := slices.DeleteFunc(slices.Clone(asList(value)), func(name any) bool { return slices.Contains(hidden, asText(name)) }); len(names) > 0 {
-				out[key] = names
-			}
-		case slices.Contains(plainValues, key) && (value != nil || key == "const" || key == "default"):
-			out[key] = value
-		case slices.Contains(oneSchema, key):
-			out[key] = c.convert(value)
-		case slices.Contains(schemaLists, key):
-			var parts []any
-			for _, part := range asList(value) {
-				if key == "prefixItems" {
-					parts = append(parts, c.convert(part))
-				} else {
-					parts = append(parts, c.convert(part, hidden...))
-				}
-			}
-			if key == "oneOf" && (c.response || in["discriminator"] != nil) && in["anyOf"] == nil {
-				key = "anyOf" // the alternatives are seldom written so as to exclude each other
-			}
-			if parts != nil {
-				out[key] = parts
-			}
-		case slices.Contains(schemaMaps, key):
-			members := object{}
-			for _, name := range jsonval.Keys(asObject(value)) {
-				if c.response || !slices.Contains(hidden, name) {
-					members[name] = c.convert(asObject(value)[name])
-				}
-			}
-			out[key] = members
-		}
+		c.convertKeyword(out, key, in[key], hidden)
 	}
-	for open, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
-		if exclusive, old := out[open].(bool); old {
-			if delete(out, open); exclusive && out[bound] != nil {
-				out[open] = out[bound]
-				delete(out, bound)
-			}
-		}
+	mayOverlap := c.response || in["discriminator"] != nil // the alternatives are seldom written so as to exclude each other
+	if mayOverlap && out["oneOf"] != nil && out["anyOf"] == nil {
+		out["anyOf"] = out["oneOf"]
+		delete(out, "oneOf")
 	}
 	if !c.response && in["contentMediaType"] != nil && !hasAny(in, "format", "contentEncoding", "contentSchema") {
 		out["format"] = "binary" // how 3.0 marks a file
 	}
 	addExamples(out, append(slices.Clone(asList(in["examples"])), in["example"])...)
-	if in["nullable"] != true {
-		return out
+	if in["nullable"] == true {
+		return orNull(out)
 	}
-	if typ, ok := out["type"].(string); ok && !hasAny(out, "enum", "const", "$ref", "allOf", "anyOf", "oneOf") {
-		out["type"] = []any{typ, "null"}
-		return out
+	return out
+}
+
+func (c *converter) convertKeyword(out object, key string, value any, hidden []string) {
+	switch {
+	case c.response && slices.Contains(uncertain, key):
+		c.ignore(reasonUncertain)
+	case key == "$ref":
+		out[key] = c.define(asText(value))
+	case key == "required":
+		names := slices.DeleteFunc(asList(value), func(name any) bool { return slices.Contains(hidden, asText(name)) })
+		if len(names) > 0 {
+			out[key] = names
+		}
+	case slices.Contains(plainValues, key):
+		out[key] = value
+	case slices.Contains(oneSchema, key):
+		out[key] = c.convert(value)
+	case slices.Contains(schemaLists, key):
+		if key == "prefixItems" {
+			hidden = nil
+		}
+		for _, part := range asList(value) {
+			out[key] = append(asList(out[key]), c.convert(part, hidden...))
+		}
+	case slices.Contains(schemaMaps, key):
+		members := object{}
+		for _, name := range jsonval.Keys(asObject(value)) {
+			if c.response || !slices.Contains(hidden, name) {
+				members[name] = c.convert(asObject(value)[name])
+			}
+		}
+		out[key] = members
 	}
-	return object{"anyOf": []any{out, object{"type": "null"}}}
+}
+
+func orNull(schema object) object {
+	typ, isOne := schema["type"].(string)
+	if isOne && typ != "null" && !hasAny(schema, "enum", "const", "$ref", "allOf", "anyOf", "oneOf") {
+		schema["type"] = []any{typ, "null"}
+		return schema
+	}
+	return object{"anyOf": []any{schema, object{"type": "null"}}}
 }
 
 func hasAny(o object, keys ...string) bool {
@@ -124,7 +158,8 @@ func addExamples(schema object, examples ...any) {
 func (c *converter) hidden(schema object, hops int) (names []string) {
 	mark := map[bool]string{false: "readOnly", true: "writeOnly"}[c.response]
 	for name, property := range asObject(schema["properties"]) {
-		if target, _ := c.follow(property); asObject(property)[mark] == true || target[mark] == true {
+		target, _ := c.follow(property)
+		if isSet(asObject(property)[mark]) || isSet(target[mark]) {
 			names = append(names, name)
 		}
 	}
@@ -149,9 +184,13 @@ func (c *converter) define(ref string) string {
 		c.names[ref], c.defs[name] = name, true
 		_, circular := c.follow(object{"$ref": ref})
 		target, err := c.lookup(ref)
-		c.err = cmp.Or(c.err, err, circular)
+		outer := c.remarks
+		c.remarks = &remarks{err: cmp.Or(err, circular)}
+		c.remarkOn[name] = c.remarks
 		c.defs[name] = c.convert(target)
+		c.remarks = outer
 	}
+	c.remarks.uses = append(c.remarks.uses, c.remarkOn[name])
 	return "#/$defs/" + name
 }
 
