@@ -53,6 +53,7 @@ type Result struct {
 	Missing    string          // what the tool's surroundings lack, as "what: detail", if that is why it failed
 	Unchecked  string          // why the result was not checked against its schema, if it has one
 	Denied     bool            // the service did not accept the credentials
+	Withheld   string          // why the call was not sent, if it could have locked the run out
 }
 
 // A Thrown is an exception or a panic in a tool's own code.

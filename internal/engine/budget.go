@@ -16,6 +16,15 @@ const (
 	endOfRun       = 0.95 // the rest is for stopping the target and writing the reports
 )
 
+// casesEnd is the part of max_time by which the cases end. Confirming needs less of it where
+// it takes no restarts.
+func (r *run) casesEnd() float64 {
+	if r.target.Persists {
+		return 0.86
+	}
+	return endOfCases
+}
+
 // A clock deals out max_time. With none, no phase ever runs out of time.
 type clock struct {
 	began time.Time
@@ -27,6 +36,11 @@ func newClock(limit time.Duration) clock { return clock{time.Now(), limit} }
 func (c clock) at(part float64) time.Time { return c.began.Add(time.Duration(part * float64(c.limit))) }
 
 func (c clock) past(part float64) bool { return c.limit > 0 && time.Now().After(c.at(part)) }
+
+// exceeds reports whether d is more than a part of max_time.
+func (c clock) exceeds(d time.Duration, part float64) bool {
+	return c.limit > 0 && float64(d) > part*float64(c.limit)
+}
 
 func (c clock) until(ctx context.Context, part float64) (context.Context, context.CancelFunc) {
 	if c.limit == 0 {

@@ -32,6 +32,7 @@ type candidate struct {
 	answer        string
 	patience      time.Duration
 
+	repeats  bool     // it came back each time that its call was repeated at once
 	doubt    bool     // only the probe can tell whether it is a bug or a refusal
 	invalid  bool     // the schema forbids the arguments
 	envelope bool     // they are not even an object

@@ -11,12 +11,12 @@ import (
 
 	"github.com/agentkit/agentkit/internal/engine/check"
 	"github.com/agentkit/agentkit/internal/engine/generate"
+	"github.com/agentkit/agentkit/internal/engine/model"
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/engine/shrink"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/report"
-	"github.com/agentkit/agentkit/tool"
 )
 
 const (
@@ -35,6 +35,7 @@ type proof struct {
 	heldBack    bool   // a cap stopped the search
 	blocked     string // advice, if a blocked write may be the cause
 	interrupted bool   // a signal stopped the search
+	note        string // on how far it was confirmed
 }
 
 // confirmAll confirms and shrinks candidates, those of each tool on one runner, and
@@ -93,6 +94,9 @@ func (p *prover) proveAll(ctx context.Context, t *toolRun, all []*candidate) (pr
 		switch {
 		case p.interrupted() && asSeen.isCertain():
 			proofs = append(proofs, proof{candidate: &asSeen, interrupted: true})
+		case ctx.Err() != nil && p.lasts(c):
+			found = proof{candidate: &asSeen, confirmed: true, note: noteNotShrunk}
+			ok, proofs = true, append(proofs, found)
 		case ctx.Err() != nil:
 			t.skip(confirming, fmt.Sprintf("%s ended the run before a possible %s was confirmed", p.endedBy(), c.Check))
 		case ok && !t.hasBetter(found.candidate):
@@ -155,8 +159,15 @@ func (p *prover) prove(ctx context.Context, c *candidate) (found proof, ok bool)
 	if c.Check == report.Hang {
 		p.r.Limit = c.patience
 	}
+	if c.repeats && p.target.Persists {
+		// What the earlier calls stored is still there, or has been changed since.
+		c.history, c.c.Setup = nil, model.Needed(c.c.Setup, c.c.Steps...)
+	}
 	whole, reproduced, cleared := p.reproduce(ctx, &found)
 	found.heldBack = p.r.HeldBack
+	if !reproduced && p.lasts(c) {
+		return proof{candidate: c, confirmed: true, note: noteStoredData}, true
+	}
 	if !reproduced {
 		return p.unconfirmed(found), !cleared && c.reportsUnconfirmed(found.heldBack)
 	}
@@ -177,6 +188,10 @@ func (p *prover) prove(ctx context.Context, c *candidate) (found proof, ok bool)
 			p.blameSDK(ctx, c)
 			return found, true
 		}
+	}
+	if p.lasts(c) {
+		c.c = whole
+		return proof{candidate: c, confirmed: true, note: noteStoredData}, true
 	}
 	// What one answer has shown twice is a fault, unless it was only slow.
 	c.c, found.confirmed, found.flaky = whole, true, found.flaky || !p.r.HeldBack
@@ -332,7 +347,7 @@ func (p *prover) shrink(ctx context.Context, c *candidate, whole runner.Case) ru
 		// For a fault in one answer, going on with the instance is far cheaper than a restart.
 		goesOn := c.check.OnAnswer() && !c.check.Lags() && !p.target.Rewinds && len(smaller.Steps) == 1 && p.r.Has(smaller.Setup)
 		switch {
-		case passed(p.deadline):
+		case passed(p.deadline), !p.keepsIDs(whole, smaller):
 			return false
 		case goesOn && (!p.r.Changed() || !p.model.Tool(smaller.Last().Tool).UsesUp):
 			_, shows := c.check.Match(smaller, p.r.Observe(ctx, smaller), c.want())
@@ -370,24 +385,4 @@ func (p *prover) confirm(ctx context.Context, found *proof, c runner.Case) bool 
 		}
 	}
 	return false
-}
-
-// A courier can send arguments in a request that reaches no tool.
-type courier interface {
-	Carry(ctx context.Context, arguments []byte) tool.Wait
-}
-
-// blameSDK finds out whether a fault happens before the tool's code runs.
-func (p *prover) blameSDK(ctx context.Context, c *candidate) {
-	// Arguments that are no object break the protocol, and it is the SDK that meets them first.
-	c.InSDK = c.InSDK || c.envelope && c.Location == "" && c.check.OnAnswer()
-	last, isLoss := c.c.Last(), c.Check == report.Exit || c.Check == report.Hang
-	if !isLoss || c.InSDK || c.Location != "" || len(last.Arguments) < bulky {
-		return
-	}
-	// A message can be too large for the SDK, whichever tool it is for.
-	if session, ok := p.r.Session(ctx).(courier); ok {
-		c.InSDK = session.Carry(ctx, last.Arguments)(ctx, p.target.Limit(last.Tool)).Status != tool.OK
-	}
-	_ = p.r.Close() // the runner keeps its error
 }

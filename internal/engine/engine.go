@@ -75,6 +75,8 @@ type run struct {
 	calls  *callBudget
 	stop   <-chan struct{} // closed by an interrupt
 
+	outage outage
+
 	pool   generate.Pool
 	model  *model.Model
 	tools  []*toolRun // those that may be called
@@ -106,7 +108,7 @@ func Run(ctx context.Context, target *runner.Target, opts Options) (*Report, err
 	if err == nil {
 		err = r.explore(inTime, first, r.discover(inTime, first))
 	}
-	err = cmp.Or(ignoreEnd(err), ignoreEnd(first.Close()))
+	err = cmp.Or(ignoreEnd(err), ignoreEnd(first.Close()), target.Close())
 	err = errors.Join(err, r.report())
 	return &r.Report, cmp.Or(ctx.Err(), err)
 }
@@ -162,7 +164,7 @@ func (r *run) discover(ctx context.Context, first *runner.Runner) []*candidate {
 		first.Session(ctx)
 		u.noteStartUp()
 	}
-	r.model = model.Discover(ctx, first, r.model.Tools, &r.pool, r.Isolated, u.hooks(true))
+	r.model = model.Discover(ctx, first, r.model.Tools, &r.pool, r.Isolated, u.hooks(ctx, true))
 	first.Noise = r.model.Noise
 	for _, t := range r.tools {
 		if !t.Works {

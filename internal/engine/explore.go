@@ -46,6 +46,9 @@ var rounds = [lastRound + 1]round{
 	}},
 	{"combinations and walks", func(u *unit, ctx context.Context, t *toolRun) {
 		t.Accepted, t.Refused = nil, nil // no check builds on them from here on
+		if t.behind {
+			u.play(ctx, t, u.singles(t, generate.Ordinary, generate.Wrong))
+		}
 		u.walk(ctx, t)
 		u.play(ctx, t, u.combinations(t))
 		u.play(ctx, t, u.corpus(t))
@@ -61,13 +64,18 @@ func (r *run) explore(ctx context.Context, first *runner.Runner, candidates []*c
 	for _, t := range r.tools {
 		t.Model = r.model
 	}
+	if r.outage.declared || r.isServiceDown() {
+		return r.stopForOutage(ctx, first, candidates)
+	}
 	for i := range rounds {
 		found, err := r.playRound(ctx, first, i)
 		if err != nil {
 			return err
 		}
 		// Faults on invalid input are grouped by cause once all the wrong types have been sent.
-		wait := func(c *candidate) bool { return i == 0 && c.invalid && c.check.OnAnswer() && !r.clock.past(endOfCases) }
+		wait := func(c *candidate) bool {
+			return i == 0 && c.invalid && c.check.OnAnswer() && !r.clock.past(r.casesEnd())
+		}
 		candidates = append(candidates, found...)
 		ready := slices.DeleteFunc(slices.Clone(candidates), wait)
 		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return slices.Contains(ready, c) })
@@ -85,7 +93,7 @@ func (r *run) explore(ctx context.Context, first *runner.Runner, candidates []*c
 // leave an instance as good as new.
 func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) ([]*candidate, error) {
 	var readers, writers []*toolRun
-	for _, t := range r.own() {
+	for _, t := range r.quickFirst() {
 		if t.Effect == model.Reads {
 			readers = append(readers, t)
 		} else {
@@ -95,11 +103,16 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 	var waiting atomic.Int64
 	waiting.Store(int64(len(readers) + len(writers)))
 	turn := func(ctx context.Context, u *unit, t *toolRun) {
-		u.deadline = r.clock.share(endOfCases, int(waiting.Add(-1)), r.jobs())
+		others := int(waiting.Add(-1))
+		if number < lastRound { // the tools before it wait too, for their next turn
+			others = len(readers) + len(writers) - 1
+		}
+		u.deadline = r.clock.share(r.casesEnd(), others, r.jobs())
 		u.index, u.used, u.restarts, u.baseSize = t.index, false, 0, -1
 		rounds[number].play(u, ctx, t)
 		u.playPaired(ctx, t)
 		if u.outOfTime() || ctx.Err() != nil {
+			t.behind = true
 			t.skip(rounds[number].name, r.endedBy()+" ended them")
 		}
 	}
@@ -144,6 +157,14 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 		candidates = append(candidates, u.candidates...)
 	}
 	return candidates, err
+}
+
+// quickFirst lists the shard's tools, last those that max_time has cut short before. They
+// would use up their share of the time again.
+func (r *run) quickFirst() []*toolRun {
+	quick := slices.DeleteFunc(r.own(), func(t *toolRun) bool { return t.behind })
+	slow := slices.DeleteFunc(r.own(), func(t *toolRun) bool { return !t.behind })
+	return append(quick, slow...)
 }
 
 // playReaders gives the tools that only read their turns, and checks that they do only read.

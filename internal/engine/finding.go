@@ -42,6 +42,8 @@ func (r *run) addFinding(p proof) {
 	finding := f.Finding()
 	finding.Origin, finding.Also = p.origin(), p.also
 	switch {
+	case p.note != "":
+		finding.Note = p.note
 	case p.interrupted:
 		finding.Note = "Seen once; the run was interrupted before it was confirmed and shrunk."
 	case !p.confirmed && p.heldBack:

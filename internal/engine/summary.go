@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,10 @@ func (r *run) report() error {
 	if r.Shard.Count <= 1 {
 		r.Consolidate()
 	}
-	return r.denial()
+	if r.target.Persists && len(r.Failures) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf(notePersists, r.target.Name))
+	}
+	return errors.Join(r.reportLockouts(), r.denial())
 }
 
 // dropRepeatedWarnings takes out the warnings that only repeat what another finding on the
@@ -58,12 +62,18 @@ func (r *run) fillRow(t *toolRun) {
 	switch {
 	case t.succeeded == 0 && r.interrupted() && !r.hasFinding(t):
 		row.Reason = "the run was interrupted"
+	case t.cases == 0 && r.outage.declared:
+		row.Reason = reasonOutage
+	case t.succeeded == 0 && t.withheld > t.cases && !r.hasFinding(t):
+		row.Reason = "it could lock the run out"
 	case t.cases == 0 && r.clock.past(endOfDiscovery):
 		row.Reason = "max_time left it no call"
 	case t.cases == 0 && !r.calls.hasRoom(t.Name):
 		row.Reason = "max_calls leaves it no call"
 	case t.cases == 0:
 		row.Reason = "no safe call could be made; give it examples"
+	case t.denied > 0 && t.succeeded == 0 && r.lockedOut():
+		row.Reason = "the run had lost its access"
 	case t.denied > 0 && t.succeeded == 0:
 		row.Reason = reasonDenied
 	default:
@@ -95,6 +105,8 @@ func (r *run) noteUnshown(t *toolRun) {
 func (r *run) explainFailures(t *toolRun) {
 	subject := r.target.Name + "/" + t.Name
 	switch {
+	case r.outage.declared: // it has been named once for all the tools
+	case t.denied > 0 && len(r.target.Lockouts()) > 0: // the lockout has been named
 	case t.missing > 0 && t.succeeded == 0:
 		r.Advice = append(r.Advice, fmt.Sprintf("%s: no call succeeded; %s", subject, t.firstMissing))
 	case t.missing > 0:

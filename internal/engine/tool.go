@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/check"
 	"github.com/agentkit/agentkit/internal/engine/generate"
@@ -32,6 +33,12 @@ type toolRun struct {
 	missing, denied  int // calls that its surroundings failed
 	firstMissing     string
 	firstRefusal     string
+	withheld         int // calls that were not sent, since they could lock the run out
+
+	guessed time.Duration // in discovery, on calls that failed
+	waited  time.Duration // of that, on calls that its surroundings failed
+	stalled bool          // it has waited too long to go on
+	behind  bool          // max_time has cut one of its turns short
 
 	serial   bool // its calls cannot be told apart when pipelined
 	hung     bool // a further hang is no news, so it gets less time
@@ -45,6 +52,11 @@ type toolRun struct {
 // count adds the outcome of one of the tool's own cases.
 func (t *toolRun) count(in generate.Input, o outcome.Outcome) {
 	if o.Status == "" {
+		return
+	}
+	if o.Withheld != "" {
+		t.withheld++
+		t.skip(laterCases, o.Withheld)
 		return
 	}
 	t.cases++
@@ -117,7 +129,8 @@ func (t *toolRun) shuns(args any) bool {
 const blockedCases = 20
 
 func (t *toolRun) isBlocked() bool {
-	return t.succeeded == 0 && t.missing > 0 && t.cases >= blockedCases
+	hasHadEnough := t.cases >= blockedCases || t.stalled
+	return t.succeeded == 0 && t.missing > 0 && hasHadEnough
 }
 
 // hasRoom reports whether the tool may get another generated case.

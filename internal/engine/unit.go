@@ -42,6 +42,7 @@ type unit struct {
 	baseSize   int // of the state after the setup
 	paired     []trial
 	candidates []*candidate
+	triedAgain int // of the candidates
 }
 
 // A trial is a case with what it was made from.
@@ -59,11 +60,16 @@ func (r *run) newUnit(on *runner.Runner, round, index int) *unit {
 func (u *unit) outOfTime() bool { return passed(u.deadline) || u.interrupted() }
 
 // hooks lets the model make calls as a unit does. In discovery they count as the tool's cases.
-func (u *unit) hooks(discovery bool) model.Hooks {
+func (u *unit) hooks(ctx context.Context, discovery bool) model.Hooks {
+	var began time.Time
 	return model.Hooks{
 		Allows: func(mt *model.Tool, in generate.Input) bool {
 			t := u.byName[mt.Name]
 			if discovery {
+				began = time.Now()
+				if u.outage.postpones(t) {
+					return false
+				}
 				return u.hasRoom(t) && !t.shuns(in.Args) && u.hasTimeToGuess(t)
 			}
 			return u.calls.hasRoom(t.Name) && !t.shuns(in.Args) && !u.outOfTime() && (mt.Observed || u.hasRoom(t))
@@ -72,24 +78,30 @@ func (u *unit) hooks(discovery bool) model.Hooks {
 			t := u.byName[mt.Name]
 			if discovery {
 				t.count(in, o)
+				u.noteWait(t, in, o, time.Since(began))
+				if !t.Works {
+					t.guessed += time.Since(began)
+				}
 			}
 			if o.Lost() {
 				t.noteLoss(in.Args, o)
 			}
 			c := runner.Case{Setup: setup, Steps: []runner.Step{{Call: in.Call}}}
 			u.examine(trial{Case: c, tool: mt, input: in}, runner.Observation{Results: []outcome.Outcome{o}}, answerChecks)
+			u.tryNewAgain(ctx)
 		},
 	}
 }
 
 // hasTimeToGuess keeps one search for a working call from taking the time of the tools
-// that have had no call yet.
+// that have had no call yet, and all the searches of a slow tool from taking that of the cases.
 func (u *unit) hasTimeToGuess(t *toolRun) bool {
 	if u.guessing != t {
 		waiting := slices.DeleteFunc(slices.Clone(u.tools), func(other *toolRun) bool { return other.cases > 0 })
 		u.guessing, u.deadline = t, u.clock.share(endOfDiscovery, 2*len(waiting)+2, 1)
 	}
-	return !u.clock.past(endOfDiscovery) && (t.Works || !u.outOfTime())
+	hasHadEnough := u.outOfTime() || u.clock.exceeds(t.guessed, endOfDiscovery/float64(len(u.tools)))
+	return !u.clock.past(endOfDiscovery) && (t.Works || !hasHadEnough)
 }
 
 var answerChecks = slices.DeleteFunc(slices.Clone(check.All), func(c *check.Check) bool { return !c.OnAnswer() })
@@ -99,7 +111,7 @@ func (u *unit) study(ctx context.Context, t *toolRun) {
 	if u.outOfTime() {
 		return
 	}
-	t.Tool = model.Study(ctx, u.r, u.model, t.Tool, u.hooks(false))
+	t.Tool = model.Study(ctx, u.r, u.model, t.Tool, u.hooks(ctx, false))
 	checks, notChecked := check.For(u.model, t.Tool)
 	t.checks, u.used, u.baseSize = checks, !t.Observed, 0
 	for _, entry := range notChecked {
@@ -140,8 +152,10 @@ func (u *unit) play(ctx context.Context, t *toolRun, source Source) {
 			u.queuePaired(tr)
 		} else if u.prepare(ctx, t, tr) {
 			u.observed(t, source, tr, u.r.Observe(ctx, tr.Case))
+			u.tryNewAgain(ctx)
 		}
 	}
+	u.tryNewAgain(ctx)
 	if unclear != nil && t.losses == losses { // no call has done it alone
 		u.note(unclear)
 	}
@@ -327,7 +341,11 @@ func (u *unit) linger(ctx context.Context) {
 	}
 	last := history[len(history)-1]
 	t := u.byName[last.Tool]
-	late := u.r.Linger(ctx, lastWait)
+	wait := lastWait
+	if u.target.Persists {
+		wait /= 10 // the process goes on, so a later exit is still seen
+	}
+	late := u.r.Linger(ctx, wait)
 	in := generate.Input{Call: last.Call, Args: generate.ArgsOf(last.Call), Tier: generate.Edge}
 	tr := trial{Case: runner.Case{Setup: u.r.Setup(), Steps: []runner.Step{last}}, tool: u.model.Tool(t.Name), input: in}
 	u.examine(tr, runner.Observation{Results: []outcome.Outcome{late}}, answerChecks)

@@ -63,6 +63,7 @@ func (u *unit) walk(ctx context.Context, t *toolRun) {
 			if u.examine(tr, o, w.checks[tr.tool.Name]) {
 				break
 			}
+			u.tryNewAgain(ctx)
 		}
 	}
 }

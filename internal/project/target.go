@@ -121,14 +121,16 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	out := &target{
 		secrets: secrets,
 		runs: &runner.Target{
-			Name:        t.Name,
-			Tools:       tools,
-			Workspace:   w,
-			Reset:       reset,
-			Rate:        cmp.Or(p.flags.Rate, t.Rate),
-			MaxInFlight: cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
-			Vars:        resolved.Vars,
-			Judge:       outcome.Judge{ErrorPattern: t.ErrorPattern, Secrets: secrets, AssertFormats: t.Node == ""},
+			Name:          t.Name,
+			Tools:         tools,
+			Workspace:     w,
+			Reset:         reset,
+			Rate:          cmp.Or(p.flags.Rate, t.Rate),
+			MaxInFlight:   cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
+			Vars:          resolved.Vars,
+			Service:       t.OpenAPI != "",
+			Authenticated: len(resolved.Headers) > 0 || strings.Contains(resolved.URL, "@"),
+			Judge:         outcome.Judge{ErrorPattern: t.ErrorPattern, Secrets: secrets, AssertFormats: t.Node == ""},
 			Timeout: func(name string) time.Duration {
 				return cmp.Or(t.Rule(name).Timeout, p.flags.Timeout, t.Timeout, p.config.Fuzz.Timeout)
 			},

@@ -36,6 +36,8 @@ type survey struct {
 	blocked  map[*Tool]bool  // its surroundings fail it
 	refusals map[string]bool // by tool and form
 	serial   int
+
+	triedPersistence bool
 }
 
 // Discover builds the model of tools on the runner's target, whose Readers, Rewinds and
@@ -51,6 +53,7 @@ func Discover(ctx context.Context, r *runner.Runner, tools []*Tool, pool *genera
 	s.reachAll(ctx)
 	s.reachAfterOthers(ctx)
 	s.classify(ctx)
+	s.tryPersistence(ctx)
 	s.link()
 	s.tryResets(ctx)
 	for _, t := range tools {
@@ -110,7 +113,8 @@ func (s *survey) reachAfterOthers(ctx context.Context) {
 	for slices.ContainsFunc(s.Tools, waiting) && s.r.Err() == nil {
 		i := slices.IndexFunc(s.Tools, func(t *Tool) bool {
 			leadsElsewhere := t.onBranch || !inWorld(world, t) && t.UsesUp
-			mayBeUndone := t.Effect == Changes && !t.UsesUp && len(done) < maxBranches
+			mayGoBack := len(done) < maxBranches && !s.r.Target.Persists
+			mayBeUndone := t.Effect == Changes && !t.UsesUp && mayGoBack
 			return t.Works && (leadsElsewhere || mayBeUndone) && !t.ReadOnly && !slices.Contains(done, t)
 		})
 		if i < 0 {
@@ -206,7 +210,7 @@ func (s *survey) guess(ctx context.Context, t *Tool, limit int, good func(outcom
 		if !t.Works {
 			s.keepBestGuess(t, in, o)
 		}
-		if o.Missing != "" {
+		if o.Missing != "" && o.Withheld == "" {
 			blocked++
 		}
 		guesser.Refused(in, o.Text)

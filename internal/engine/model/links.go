@@ -143,6 +143,8 @@ func (s *survey) related(t *Tool) (names []string) {
 // setupFor returns the part of the world that t and its related tools work on.
 func (s *survey) setupFor(t *Tool) []runner.Step {
 	switch {
+	case s.r.Target.Persists && !t.onBranch:
+		return s.providersOf(t)
 	case t.onBranch:
 		return s.keepBindings(t.worldBefore, t.takers)
 	case t.Effect == Reads || !t.Works:

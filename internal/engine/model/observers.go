@@ -23,6 +23,7 @@ func (s *survey) hasWriters() bool {
 
 // restore brings the target back to the end of the world.
 func (s *survey) restore(ctx context.Context) {
+	s.tryPersistence(ctx)
 	s.r.Reset(ctx, slices.Clip(s.World))
 	s.provideSamples()
 	if s.hasWriters() {
@@ -165,6 +166,9 @@ func (s *survey) tryResets(ctx context.Context) {
 	surveyed := s.r.LookAgain(ctx, s.Observers)
 	if !s.hasWriters() {
 		s.Resets, s.Restless = true, s.Restless || differ(s.seen, surveyed)
+		return
+	}
+	if target.Persists {
 		return
 	}
 	_ = s.r.Close() // the runner keeps its error

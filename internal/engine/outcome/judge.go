@@ -45,6 +45,8 @@ func (j *Judge) Outcome(t tool.Tool, call tool.Call, r tool.Result, scratch stri
 	switch {
 	case o.Malformed != "":
 		o.blame(report.BadOutput, o.Malformed, crash.Cause(o.secrets.Message(o.Malformed), crash.Sent(call.Arguments)))
+	case o.Withheld != "":
+		o.Missing = o.Withheld // so that no check takes it for the tool's refusal
 	case o.Denied:
 		o.Missing = fmt.Sprintf("the service did not accept the credentials: %.200s", inert.Squeeze(o.shown(o.Text)))
 	case o.Missing != "":

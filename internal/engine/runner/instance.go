@@ -25,6 +25,10 @@ type instance struct {
 	listed []tool.Tool
 	tools  map[string]tool.Tool
 	bound  bindings
+
+	inFlight  int
+	spent     bool      // it is of no use to another runner
+	lastWrite tool.Call // that succeeded since the credentials were last seen to work
 }
 
 func newInstance(session tool.Session, target *Target) *instance {
@@ -70,10 +74,11 @@ func (in *instance) begin(ctx context.Context, steps ...Step) []pending {
 		}
 		batch[i] = pending{step: step, sent: in.bound.apply(step.Call)}
 	}
+	in.inFlight += len(batch)
 	b, isBatcher := in.Session.(batcher)
 	if !isBatcher || len(steps) == 1 || in.target.Screen != nil {
 		for i := range batch {
-			batch[i].wait = in.send(ctx, batch[i].sent)
+			batch[i].wait = in.send(ctx, batch[i])
 		}
 		return batch
 	}
@@ -88,9 +93,14 @@ func (in *instance) begin(ctx context.Context, steps ...Step) []pending {
 	return batch
 }
 
-func (in *instance) send(ctx context.Context, call tool.Call) tool.Wait {
+func (in *instance) send(ctx context.Context, p pending) tool.Wait {
+	if reason := in.target.withholds(p.step.Call); reason != "" {
+		return func(context.Context, time.Duration) tool.Result {
+			return tool.Result{Status: tool.Error, Text: "not sent: " + reason, Withheld: reason}
+		}
+	}
 	in.target.pace(ctx)
-	call = in.expand(call)
+	call := in.expand(p.sent)
 	if in.target.Screen != nil {
 		if refusal := in.target.Screen(call, in.Tools()); refusal != "" {
 			// The refusal may quote the arguments, and this prefix keeps it from being read as a crash.
@@ -131,6 +141,8 @@ func (in *instance) finish(ctx context.Context, p pending, limit time.Duration) 
 	t.ReadOnly = in.onlyReads(t.Name)
 	o := in.target.Judge.Outcome(t, p.sent, realResult(p.wait(ctx, limit), in.target.Workspace), in.Scratch())
 	in.target.excuseBlocked(&o)
+	in.inFlight--
+	in.spent = in.spent || o.Lost()
 	in.bound.learn(p.step, o)
 	in.bound.learnSecrets(o.Secrets())
 	if p.step.Arguments == nil && o.Internal && o.Refused() && len(o.Faults) == 0 && in.takesEmptyObject(ctx, t.Name, limit) {
@@ -151,5 +163,6 @@ func (in *instance) takesEmptyObject(ctx context.Context, name string, limit tim
 func (in *instance) linger(ctx context.Context, last tool.Call, d time.Duration) outcome.Outcome {
 	o := in.target.Judge.Between(last, realResult(in.Linger(ctx, d), in.target.Workspace), in.Scratch())
 	in.target.excuseBlocked(&o)
+	in.spent = in.spent || o.Lost()
 	return o
 }

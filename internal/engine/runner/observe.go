@@ -102,7 +102,7 @@ func (r *Runner) read(ctx context.Context, read tool.Call) (o outcome.Outcome) {
 	for range 2 {
 		batch := r.in.begin(ctx, Step{Call: read})
 		o = Observation{Results: r.finish(ctx, batch)}.Last()
-		if !o.RefusedOnPurpose() || outcome.SaysMissing(o.Text) {
+		if r.in == nil || !o.RefusedOnPurpose() || outcome.SaysMissing(o.Text) {
 			break
 		}
 	}

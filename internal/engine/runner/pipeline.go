@@ -67,7 +67,7 @@ func (r *Runner) Pipeline(ctx context.Context, tool string, next func() (Step, b
 		switch {
 		case o.Status == "" || o.Lost():
 			return o
-		case crash.Traced(o.Stderr):
+		case r.in != nil && crash.Traced(o.Stderr):
 			if last := (Observation{Results: r.finish(ctx, flight[1:])}).Last(); last.Lost() {
 				return last
 			}

@@ -112,10 +112,11 @@ func (r *Runner) Tools(ctx context.Context) []tool.Tool {
 	return r.in.Tools()
 }
 
-// Close stops the instance, so that the next one is a new process. It returns [Runner.Err].
+// Close stops the instance, so that the next one is a new process, unless the target persists.
+// It returns [Runner.Err].
 func (r *Runner) Close() error {
 	if r.in != nil {
-		r.err = cmp.Or(r.err, r.in.Close())
+		r.err = cmp.Or(r.err, r.Target.release(r.in))
 		r.in = nil
 	}
 	return r.err
@@ -164,13 +165,17 @@ func (r *Runner) restart(ctx context.Context) bool {
 	if r.Close() != nil {
 		return false
 	}
+	r.in, r.calls, r.looks = r.Target.idle.Swap(nil), nil, lookCache{}
+	r.callBytes = 0
+	if r.in != nil {
+		return true
+	}
 	session, err := r.Target.start(ctx, r.Probed)
 	if err != nil {
 		r.err = cmp.Or(ctx.Err(), r.Target.explainStart(err))
 		return false
 	}
-	r.in, r.calls, r.looks = newInstance(session, r.Target), nil, lookCache{}
-	r.callBytes = 0
+	r.in = newInstance(session, r.Target)
 	r.Starts++
 	r.StartUp = r.in.linger(ctx, tool.Call{}, 0)
 	r.blank = nil
@@ -253,6 +258,9 @@ func (r *Runner) finish(ctx context.Context, batch []pending) (results []outcome
 			break
 		}
 		r.Slowest = max(r.Slowest, time.Since(began))
+		if !r.keepsAccess(ctx, p.step, o) {
+			break
+		}
 	}
 	return results
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/outcome"
@@ -45,6 +46,14 @@ type Target struct {
 	// Rewinds says that the target keeps all of its state in files that it is seen to use, so that
 	// putting them back is as good as a restart.
 	Rewinds bool
+	// Service says that the target is a web service, and Authenticated that it is sent credentials.
+	Service, Authenticated bool
+	// Persists says that a restart leaves the target's state as it is, so that its runners take
+	// turns on one instance. [Target.Close] stops that.
+	Persists bool
+
+	idle   atomic.Pointer[instance]
+	access access
 
 	windows sync.Map // tool name → window
 

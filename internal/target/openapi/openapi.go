@@ -29,6 +29,7 @@ type Target struct {
 	client web.Client
 	mu     sync.Mutex
 	api    *api // nil until the document has been read
+	caller *caller
 }
 
 // Start reads the document, and starts the service if it has a command.
@@ -67,7 +68,12 @@ func (t *Target) Start(ctx context.Context) (tool.Session, error) {
 		}
 		in.URL = u
 	}
-	return &session{Instance: in, api: a}, nil
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.caller == nil {
+		t.caller = newCaller(t.Headers, in.URL)
+	}
+	return &session{Instance: in, api: a, caller: t.caller}, nil
 }
 
 func (t *Target) remote() bool {
@@ -187,7 +193,8 @@ func (t *Target) supplied() map[string]bool {
 
 type session struct {
 	*web.Instance
-	api *api
+	api    *api
+	caller *caller // nil without credentials
 }
 
 func (s *session) Tools() []tool.Tool { return s.api.tools }
@@ -199,7 +206,14 @@ func (s *session) Send(_ context.Context, call tool.Call) tool.Wait {
 		req, err = op.request(s.URL, call.Arguments)
 	}
 	if err != nil {
-		return func(context.Context, time.Duration) tool.Result { return web.Refusal("not sent: " + err.Error()) }
+		return answered(web.Refusal("not sent: " + err.Error()))
 	}
-	return s.Instance.Send(call.Tool, func(x *web.Exchange) tool.Result { return x.Do(req, op.read) })
+	if reason := s.caller.withholds(op, call.Arguments); reason != "" {
+		return answered(tool.Result{Status: tool.Error, Text: "not sent: " + reason, Withheld: reason})
+	}
+	return s.Instance.Send(call.Tool, func(x *web.Exchange) tool.Result { return s.caller.observe(op, x.Do(req, op.read)) })
+}
+
+func answered(r tool.Result) tool.Wait {
+	return func(context.Context, time.Duration) tool.Result { return r }
 }

@@ -22,6 +22,7 @@ type api struct {
 	tools      []tool.Tool
 	operations map[string]*operation
 	paths      []string
+	readable   map[string]bool // the paths that have a GET
 }
 
 // methodQuery is a read with a body.
@@ -44,7 +45,7 @@ func slug(s string) string {
 // describe makes a tool of each operation, without the parameters that are supplied. An
 // operation that cannot be called is listed too, with the reason.
 func (d *document) describe(supplied map[string]bool) (*api, error) {
-	a := &api{server: cmp.Or(server(d.root["servers"]), &url.URL{Path: "/"}), operations: map[string]*operation{}}
+	a := &api{server: cmp.Or(server(d.root["servers"]), &url.URL{Path: "/"}), operations: map[string]*operation{}, readable: map[string]bool{}}
 	answers := d.converter(true)
 	paths := asObject(d.root["paths"])
 	for _, key := range jsonval.Keys(paths) {
@@ -90,6 +91,7 @@ func (a *api) add(t tool.Tool, op *operation) {
 	slices.Sort(op.ignored)
 	op.ignored = slices.Compact(op.ignored)
 	t.Ignored = op.ignored
+	a.readable[op.path] = a.readable[op.path] || op.method == http.MethodGet
 	a.tools, a.operations[t.Name] = append(a.tools, t), op
 }
 
