@@ -20,6 +20,7 @@ var benchmarks = []struct {
 	{"mcp", mcpSpeed},
 	{"python", pythonSpeed},
 	{"faults", knownFaults},
+	{"openapi", serverErrors},
 	{"mutants", plantedFaults},
 	{"proxy", proxySpeed},
 	{"startup", startUp},
@@ -57,7 +58,7 @@ func main() {
 
 func check(err error) {
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err) // so that what a benchmark has started is stopped
 	}
 }
 

@@ -36,7 +36,7 @@ func (b *bench) measure(command ...string) measurement {
 		select {
 		case err := <-done:
 			if code := cmd.ProcessState.ExitCode(); code != 0 && code != 1 {
-				log.Fatalf("%q: %v\n%s", command, err, &stderr)
+				log.Panicf("%q: %v\n%s", command, err, &stderr)
 			}
 			m.seconds, m.stdout = time.Since(began).Seconds(), stdout.Bytes()
 			return m
