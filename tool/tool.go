@@ -17,6 +17,7 @@ type Tool struct {
 	ReadOnly     bool            // declared to change nothing
 	Idempotent   bool            // declared to change nothing more when it is repeated
 	Uncallable   string          // why agentkit cannot call it, if it cannot
+	Ignored      []string        // the parts of its definition that agentkit does not go by, and why
 }
 
 // A Call names a tool and its arguments. Nil Arguments are left out of the
@@ -46,10 +47,13 @@ type Result struct {
 	Internal   bool            // the error was marked as the server's own
 	Malformed  string          // why the answer is not a valid result
 	Noise      string          // what was written to a channel reserved for the protocol
+	Stray      string          // how the server answered when no request was waiting
 	Stderr     string          // what was logged while a failing call ran
 	Thrown     *Thrown         // the exception behind an error or an exit, if the target can see it
 	Missing    string          // what the tool's surroundings lack, as "what: detail", if that is why it failed
+	Unchecked  string          // why the result was not checked against its schema, if it has one
 	Denied     bool            // the service did not accept the credentials
+	Withheld   string          // why the call was not sent, if it could have locked the run out
 	Judgements []Judgement     // of the properties that the target evaluates itself
 }
 

@@ -32,6 +32,7 @@ type candidate struct {
 	answer        string
 	patience      time.Duration
 
+	repeats  bool     // it came back each time that its call was repeated at once
 	doubt    bool     // only the probe can tell whether it is a bug or a refusal
 	invalid  bool     // the schema forbids the arguments
 	envelope bool     // they are not even an object
@@ -59,7 +60,7 @@ func (u *unit) newCandidate(ch *check.Check, v check.Violation, tr trial) *candi
 	if ch.Lags() {
 		c.history = u.r.AllHistory()
 	}
-	c.history = c.history[:max(0, len(c.history)-len(tr.Steps))]
+	c.history = c.history[:max(0, len(c.history)-len(tr.Steps)-u.sentLater)]
 	if ch.OnAnswer() {
 		c.c = runner.Case{Setup: tr.Setup, Steps: tr.Steps}
 	} else {

@@ -26,6 +26,12 @@ func (r *run) choose(listed []tool.Tool) {
 		declared := t.ReadOnly
 		t.ReadOnly = t.ReadOnly || glob.Any(r.ReadOnly, t.Name)
 		row := report.Tool{Target: r.target.Name, Name: t.Name, Status: report.Skipped, Reason: r.whySkipped(t)}
+		var g *generate.Generator
+		if row.Reason == "" {
+			g = generate.New(t, r.Examples[t.Name], around)
+			g.Adopt(r.Recorded[t.Name])
+			row.Reason = g.Bound()
+		}
 		if row.Reason == "" {
 			turn++
 		}
@@ -34,8 +40,6 @@ func (r *run) choose(listed []tool.Tool) {
 			r.checkSchemas(t)
 		}
 		if row.Reason == "" && r.byName[t.Name] == nil {
-			g := generate.New(t, r.Examples[t.Name], around)
-			g.Adopt(r.Recorded[t.Name])
 			callable = append(callable, &model.Tool{Generator: g, Declared: declared})
 			r.add(callable[len(callable)-1], foreign)
 		}
@@ -69,6 +73,9 @@ func (r *run) add(t *model.Tool, foreign bool) {
 	tr := &toolRun{
 		Subject: &check.Subject{Tool: t}, index: len(r.tools), row: len(r.Tools), foreign: foreign,
 		limit: cmp.Or(r.Limits(t.Name).Cases, r.Cases), sent: map[uint64]bool{},
+	}
+	for _, reason := range t.Ignored {
+		tr.skip(report.Schema, reason)
 	}
 	r.tools, r.byName[t.Name] = append(r.tools, tr), tr
 	r.target.Readers[t.Name] = t.ReadOnly

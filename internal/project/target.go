@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine"
+	"github.com/agentkit/agentkit/internal/engine/generate"
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/property"
 	"github.com/agentkit/agentkit/internal/engine/runner"
@@ -89,9 +90,9 @@ func (p *Project) connect(t *config.Target, r *config.Resolved, w *workspace.Wor
 	case t.OpenAPI != "":
 		return &openapi.Target{Service: service, Document: r.Source}, ownPort && spec.UsesScratch()
 	case t.URL != "":
-		return &mcp.HTTP{Service: service, Revision: revision}, ownPort && spec.UsesScratch()
+		return &mcp.HTTP{Service: service, Revision: revision, Fill: generate.Fill}, ownPort && spec.UsesScratch()
 	}
-	return &mcp.Stdio{Spec: spec, StartTimeout: limit, Revision: revision}, spec.UsesScratch()
+	return &mcp.Stdio{Spec: spec, StartTimeout: limit, Revision: revision, Fill: generate.Fill}, spec.UsesScratch()
 }
 
 // callDir is where the tools resolve relative paths.
@@ -126,15 +127,17 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	out := &target{
 		secrets: secrets,
 		runs: &runner.Target{
-			Name:        t.Name,
-			Tools:       tools,
-			Workspace:   w,
-			Reset:       reset,
-			Properties:  properties,
-			Rate:        cmp.Or(p.flags.Rate, t.Rate),
-			MaxInFlight: cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
-			Vars:        resolved.Vars,
-			Judge:       outcome.Judge{ErrorPattern: t.ErrorPattern, Secrets: secrets},
+			Name:          t.Name,
+			Tools:         tools,
+			Workspace:     w,
+			Reset:         reset,
+			Rate:          cmp.Or(p.flags.Rate, t.Rate),
+			MaxInFlight:   cmp.Or(p.flags.MaxInFlight, t.MaxInFlight),
+			Vars:          resolved.Vars,
+			Service:       t.OpenAPI != "",
+			Authenticated: len(resolved.Headers) > 0 || strings.Contains(resolved.URL, "@"),
+			Judge:         outcome.Judge{ErrorPattern: t.ErrorPattern, Secrets: secrets, AssertFormats: t.Node == ""},
+			Properties:    properties,
 			Timeout: func(name string) time.Duration {
 				return cmp.Or(t.Rule(name).Timeout, p.flags.Timeout, t.Timeout, p.config.Fuzz.Timeout)
 			},

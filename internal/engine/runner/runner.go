@@ -13,8 +13,11 @@ import (
 	"github.com/agentkit/agentkit/tool"
 )
 
-// maxHistory is how many calls are remembered, for the faults that need earlier ones.
-const maxHistory = 4000
+// So many calls, with about so many bytes, are remembered for the faults that need earlier ones.
+const (
+	maxHistory      = 4000
+	maxHistoryBytes = 16 << 20
+)
 
 // A Runner makes calls on one instance of a target at a time. After its first error it
 // does nothing more, and [Runner.Err] returns that error. One goroutine uses it at a time.
@@ -45,6 +48,7 @@ type Runner struct {
 	inSetup      bool
 	changed      bool   // a tool that may write has been called since the setup
 	calls        []Step // on this instance, without the setups
+	callBytes    int    // about the size of their arguments
 	sinceSetup   int    // how many of the calls came after the latest setup
 	provided     bool   // the case's sample files have been made, so one that is missing was taken by a step
 	looks        lookCache
@@ -102,10 +106,11 @@ func (r *Runner) Tools(ctx context.Context) []tool.Tool {
 	return r.in.Tools()
 }
 
-// Close stops the instance, so that the next one is a new process. It returns [Runner.Err].
+// Close stops the instance, so that the next one is a new process, unless the target persists.
+// It returns [Runner.Err].
 func (r *Runner) Close() error {
 	if r.in != nil {
-		r.err = cmp.Or(r.err, r.in.Close())
+		r.err = cmp.Or(r.err, r.Target.release(r.in))
 		r.in = nil
 	}
 	return r.err
@@ -156,12 +161,17 @@ func (r *Runner) restart(ctx context.Context) bool {
 	if r.Close() != nil {
 		return false
 	}
+	r.in, r.calls, r.looks = r.Target.idle.Swap(nil), nil, lookCache{}
+	r.callBytes = 0
+	if r.in != nil {
+		return true
+	}
 	session, err := r.Target.start(ctx, r.Probed)
 	if err != nil {
 		r.err = cmp.Or(ctx.Err(), r.Target.explainStart(err))
 		return false
 	}
-	r.in, r.calls, r.looks = newInstance(session, r.Target), nil, lookCache{}
+	r.in = newInstance(session, r.Target)
 	r.Starts++
 	r.StartUp = r.in.linger(ctx, tool.Call{}, 0)
 	r.blank = nil
@@ -176,7 +186,7 @@ func (r *Runner) restart(ctx context.Context) bool {
 func (r *Runner) Play(ctx context.Context, steps []Step) (results []outcome.Outcome) {
 	for len(steps) > 0 && r.in != nil && !r.stopped(ctx) {
 		n := 1
-		for n < len(steps) && steps[n].Parallel {
+		for n < len(steps) && steps[n].Parallel && n != r.Target.MaxInFlight {
 			n++
 		}
 		played := r.playJudged(ctx, steps[:n], func() []outcome.Outcome { return r.finish(ctx, r.begin(ctx, steps[:n]...)) })
@@ -208,9 +218,10 @@ func (r *Runner) begin(ctx context.Context, steps ...Step) []pending {
 		r.changed = true
 		r.looks.forget()
 	}
-	if len(r.calls) >= maxHistory {
-		r.calls = slices.Clone(r.calls[maxHistory/2:])
+	if len(r.calls) >= maxHistory || r.callBytes >= maxHistoryBytes {
+		r.calls, r.callBytes = slices.Clone(r.calls[len(r.calls)/2:]), r.callBytes/2
 	}
+	r.callBytes += len(steps[0].Arguments) * len(steps)
 	r.calls = append(r.calls, steps...)
 	r.sinceSetup += len(steps)
 	return batch
@@ -230,6 +241,9 @@ func (r *Runner) finish(ctx context.Context, batch []pending) (results []outcome
 			break
 		}
 		r.Slowest = max(r.Slowest, time.Since(began))
+		if !r.keepsAccess(ctx, p.step, o) {
+			break
+		}
 	}
 	return results
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/outcome"
@@ -31,7 +32,8 @@ type Target struct {
 	Timeout func(tool string) time.Duration
 	// Rate, if above zero, caps the calls per second over all instances.
 	Rate float64
-	// MaxInFlight, if above zero, caps the calls that one instance has in flight.
+	// MaxInFlight, if above zero, caps the calls that one instance has in flight. Otherwise
+	// each tool's speed decides.
 	MaxInFlight int
 	// Reset, if not nil, runs before each start, for state that a restart leaves.
 	Reset func(context.Context) error
@@ -54,6 +56,16 @@ type Target struct {
 	// Rewinds says that the target keeps all of its state in files that it is seen to use, so that
 	// putting them back is as good as a restart.
 	Rewinds bool
+	// Service says that the target is a web service, and Authenticated that it is sent credentials.
+	Service, Authenticated bool
+	// Persists says that a restart leaves the target's state as it is, so that its runners take
+	// turns on one instance. [Target.Close] stops that.
+	Persists bool
+
+	idle   atomic.Pointer[instance]
+	access access
+
+	windows sync.Map // tool name → window
 
 	pacing sync.Mutex
 	due    time.Time // of the next call

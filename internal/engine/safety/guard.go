@@ -44,7 +44,13 @@ type Guard struct {
 	schemes     []string        // the tool's own, as in memory://
 	trusted     map[string]bool // the user's own values
 	roles       sync.Map        // roleKey → Role
-	held        sync.Map        // *schema.Schema → bool
+	held        sync.Map        // heldKey → bool
+}
+
+// A heldKey has the depth, since a recursive schema is met at several.
+type heldKey struct {
+	schema *schema.Schema
+	depth  int
 }
 
 type roleKey struct {
@@ -180,7 +186,7 @@ func (g *Guard) Permits(n *schema.Node, role Role, v any) bool {
 
 // holdsPath reports whether a path lies anywhere below s.
 func (g *Guard) holdsPath(s *schema.Schema, depth int) bool {
-	if held, ok := g.held.Load(s); ok {
+	if held, ok := g.held.Load(heldKey{s, depth}); ok {
 		return held.(bool)
 	}
 	held := depth < 5 && slices.ContainsFunc(s.Options(), func(n *schema.Node) bool {
@@ -191,7 +197,7 @@ func (g *Guard) holdsPath(s *schema.Schema, depth int) bool {
 			return g.Role(name, n.Child(name)) == Path || g.holdsPath(n.Child(name), depth+1)
 		})
 	})
-	g.held.Store(s, held)
+	g.held.Store(heldKey{s, depth}, held)
 	return held
 }
 
@@ -211,12 +217,19 @@ func unreachable(address string) bool {
 	if address == "" || strings.HasPrefix(address, "data:") || InScratch(strings.TrimPrefix(address, "file://")) {
 		return true
 	}
+	if exampleMailbox().MatchString(address) {
+		return true
+	}
 	if !strings.Contains(address, "://") {
 		address = "//" + address
 	}
 	u, err := url.Parse(address)
 	return err == nil && strings.HasSuffix(strings.ToLower(u.Hostname()), ".invalid")
 }
+
+// exampleMailbox matches one email address under .example. Like .invalid, that top-level
+// domain is reserved and is not in the DNS, but validators of email addresses accept it.
+var exampleMailbox = lazy.Regexp(`(?i)^[\w.+-]+@(?:[a-z0-9-]+\.)+example$`)
 
 // remote reports whether address names another machine, and not this one or a file.
 func remote(address string) bool {

@@ -22,13 +22,16 @@ const (
 // A flattener rewrites a schema as alternatives that have no $ref, allOf, anyOf,
 // oneOf or if at their top.
 type flattener struct {
-	root any
-	work int
+	root    any
+	work    int
+	merges  int
+	partial bool // it has left something out
 }
 
 func (f *flattener) flatten(raw any, hops int) []object {
 	own, _ := raw.(object)
 	if f.work++; hops > maxHops || f.work > maxWork {
+		f.partial = true
 		return []object{{}}
 	}
 	if value, ok := own["const"]; ok {
@@ -40,10 +43,10 @@ func (f *flattener) flatten(raw any, hops int) []object {
 		var next []object
 		for _, choice := range choices {
 			for _, flat := range f.flatten(choice, hops+1) {
-				for _, option := range options {
-					if len(next) < maxOptions {
-						next = append(next, merge(option, flat))
-					}
+				room := min(len(options), maxOptions-len(next))
+				f.merges, f.partial = f.merges+room, f.partial || room < len(options)
+				for _, option := range options[:room] {
+					next = append(next, merge(option, flat))
 				}
 			}
 		}
