@@ -16,7 +16,7 @@ func (j *Judge) outcome(call tool.Call, r tool.Result, scratch string) Outcome {
 	if j.Secrets == nil {
 		return o
 	}
-	for _, text := range []*string{&o.Text, &o.Malformed, &o.Noise, &o.Stderr, &o.Missing} {
+	for _, text := range []*string{&o.Text, &o.Malformed, &o.Noise, &o.Stderr, &o.Missing, &o.Stray, &o.Withheld} {
 		*text = j.Secrets.Data(*text)
 	}
 	o.Structured = j.concealJSON(r.Structured)
