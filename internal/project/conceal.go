@@ -40,6 +40,9 @@ func conceal(r *report.Results, secrets *redact.Redactor) {
 			t.NotChecked[j].Reason = secrets.String(entry.Reason)
 		}
 	}
+	for i, p := range r.Properties {
+		r.Properties[i].Problem = secrets.String(p.Problem)
+	}
 	for _, texts := range [][]string{r.Advice, r.Errors, r.Notes} {
 		for i, text := range texts {
 			texts[i] = secrets.String(text)

@@ -48,7 +48,7 @@ func (j *Judge) Outcome(t tool.Tool, call tool.Call, r tool.Result, scratch stri
 	case o.Withheld != "":
 		o.Missing = o.Withheld // so that no check takes it for the tool's refusal
 	case o.Denied:
-		o.Missing = fmt.Sprintf("the service did not accept the credentials: %.200s", inert.Squeeze(o.shown(o.Text)))
+		o.Missing = fmt.Sprintf("the service did not accept the credentials: %.200s", inert.Squeeze(o.Shown(o.Text)))
 	case o.Missing != "":
 	case o.Status == tool.Error || matchesPattern:
 		o.Status = tool.Error
@@ -118,13 +118,13 @@ func (j *Judge) output(t tool.Tool) *schema.Validator {
 }
 
 func (o *Outcome) blame(check report.Check, message, cause string) *Verdict {
-	o.Faults = append(o.Faults, Verdict{Tool: o.Call.Tool, Check: check, Message: o.shown(message), Cause: cause})
+	o.Faults = append(o.Faults, Verdict{Tool: o.Call.Tool, Check: check, Message: o.Shown(message), Cause: cause})
 	return &o.Faults[len(o.Faults)-1]
 }
 
 // blameThrown records a fault that came with a diagnosis.
 func (o *Outcome) blameThrown(check report.Check, lead string, d crash.Diagnosis) *Verdict {
-	d.Message = o.shown(d.Message)
+	d.Message = o.Shown(d.Message)
 	v := o.blame(check, lead+d.Headline(), d.Cause(o.Call.Arguments))
 	v.InSDK, v.Location = d.InSDK, d.Location()
 	return v
@@ -175,7 +175,7 @@ func (o *Outcome) judgeError(t tool.Tool) {
 	case crash.Doubtful:
 		o.Doubt = cmp.Or(crash.Cause(d.Message, crash.Sent(o.Call.Arguments)), "masked")
 	case crash.Surroundings:
-		o.Missing = fmt.Sprintf("%s: %.200s", d.Class, inert.Squeeze(o.shown(d.Message)))
+		o.Missing = fmt.Sprintf("%s: %.200s", d.Class, inert.Squeeze(o.Shown(d.Message)))
 	}
 }
 
@@ -204,7 +204,7 @@ func (o *Outcome) judgeStructured(output *schema.Validator) {
 	case value == nil:
 		o.blame(report.BadOutput, "the tool declares an output schema, but returned no structured content", "unstructured")
 	default:
-		o.blame(report.BadOutput, fmt.Sprintf("the result breaks the tool's output schema: %.300s", o.shown(fmt.Sprint(broken[0]))), "schema: "+o.shown(broken[0].Path.Name()))
+		o.blame(report.BadOutput, fmt.Sprintf("the result breaks the tool's output schema: %.300s", o.Shown(fmt.Sprint(broken[0]))), "schema: "+o.Shown(broken[0].Path.Name()))
 	}
 }
 

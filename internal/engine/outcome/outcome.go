@@ -99,7 +99,7 @@ func (o Outcome) Summary() string {
 	if message := envelopeMessage(text); message != "" {
 		text = message
 	}
-	return inert.Cut(inert.Squeeze(o.shown(text)), 240)
+	return inert.Cut(inert.Squeeze(o.Shown(text)), 240)
 }
 
 // View returns the outcome as a look at the target's state.

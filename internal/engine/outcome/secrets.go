@@ -3,6 +3,7 @@ package outcome
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/agentkit/agentkit/internal/engine/crash"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -19,7 +20,11 @@ func (j *Judge) outcome(call tool.Call, r tool.Result, scratch string) Outcome {
 	for _, text := range []*string{&o.Text, &o.Malformed, &o.Noise, &o.Stderr, &o.Missing, &o.Stray, &o.Withheld} {
 		*text = j.Secrets.Data(*text)
 	}
-	o.Structured = j.concealJSON(r.Structured)
+	o.Judgements = slices.Clone(r.Judgements)
+	for i, judged := range o.Judgements {
+		o.Judgements[i].Broken, o.Judgements[i].Problem = j.Secrets.Data(judged.Broken), j.Secrets.Data(judged.Problem)
+	}
+	o.Structured = j.ConcealJSON(r.Structured)
 	changed := o.Text != r.Text || o.Stderr != r.Stderr || !bytes.Equal(o.Structured, r.Structured)
 	if r.Thrown != nil {
 		thrown := *r.Thrown
@@ -32,7 +37,8 @@ func (j *Judge) outcome(call tool.Call, r tool.Result, scratch string) Outcome {
 	return o
 }
 
-func (j *Judge) concealJSON(raw json.RawMessage) json.RawMessage {
+// ConcealJSON takes the known secrets out of a JSON text.
+func (j *Judge) ConcealJSON(raw json.RawMessage) json.RawMessage {
 	text := string(raw)
 	concealed := j.Secrets.Data(text)
 	switch {
@@ -75,8 +81,8 @@ func (o Outcome) Secrets() map[string]string {
 	return o.secrets.Quoted(o.original.Text + "\n" + string(o.original.Structured))
 }
 
-// shown prepares a part of the answer for a message. It also redacts what only looks like
+// Shown prepares a part of the answer for a message. It also redacts what only looks like
 // a secret, which the answer itself keeps, since a later call may need it.
-func (o Outcome) shown(text string) string {
+func (o Outcome) Shown(text string) string {
 	return o.secrets.WithArguments(o.Call.Arguments).Message(o.portable(text))
 }

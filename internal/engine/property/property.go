@@ -60,14 +60,18 @@ func (a *Assertion) Judge(o outcome.Outcome) tool.Judgement {
 	}
 	j := tool.Judgement{Property: a.Name}
 	why := a.program.Eval(o.Call.Tool, args, "ok", jsonval.Encode(result))
+	if why == "" {
+		return j
+	}
+	shown := inert.Cut(o.Shown(jsonval.Brief(result)), 240)
 	problem, failed := strings.CutPrefix(why, expr.CannotEvaluate)
 	switch {
 	case failed:
-		j.Problem = fmt.Sprintf("%s, for the result %s", problem, inert.Cut(jsonval.Brief(result), 160))
-	case why != "" && a.Read != "":
-		j.Broken = fmt.Sprintf("`%s` is false when %s then gives %s", a.Assert, a.Read, inert.Cut(jsonval.Brief(result), 240))
-	case why != "":
-		j.Broken = fmt.Sprintf("`%s` is false for the result %s", a.Assert, inert.Cut(jsonval.Brief(result), 240))
+		j.Problem = fmt.Sprintf("%s, for the result %s", problem, shown)
+	case a.Read != "":
+		j.Broken = fmt.Sprintf("`%s` is false when %s then gives %s", a.Assert, a.Read, shown)
+	default:
+		j.Broken = fmt.Sprintf("`%s` is false for the result %s", a.Assert, shown)
 	}
 	return j
 }

@@ -53,8 +53,13 @@ func (r *Runner) rewind(ctx context.Context, to *checkpoint) bool {
 func (r *Runner) Held(ctx context.Context) []state.Held { return r.held(ctx, true) }
 
 func (r *Runner) held(ctx context.Context, whole bool) []state.Held {
-	if h, ok := r.Session(ctx).(holder); ok {
-		return h.Held(ctx, whole)
+	h, holds := r.Session(ctx).(holder)
+	if !holds {
+		return nil
 	}
-	return nil
+	all := h.Held(ctx, whole)
+	for i, held := range all {
+		all[i].Now, all[i].First = r.Target.Judge.ConcealJSON(held.Now), r.Target.Judge.ConcealJSON(held.First)
+	}
+	return all
 }
