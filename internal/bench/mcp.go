@@ -33,9 +33,8 @@ func mcpSpeed(b *bench) {
 
 	// The driver gets the very calls that agentkit makes. The cases are seeded, so
 	// these are the same in every run.
-	fuzz(2000, slices.Concat([]string{"sh", "-c", `tee sent.jsonl | "$@"`, "typescript"}, server)...)
 	var calls [][]byte
-	for line := range bytes.Lines(must(os.ReadFile(filepath.Join(b.dir, "sent.jsonl")))) {
+	for line := range bytes.Lines(sentLines(b, server)) {
 		if bytes.Contains(line, []byte(`"method":"tools/call"`)) {
 			calls = append(calls, line)
 		}
@@ -51,6 +50,19 @@ func mcpSpeed(b *bench) {
 	fmt.Printf("| Calls per second, %d calls | %.0f | %.0f (bare driver) | %.2f | at least 0.7 |\n", len(calls), large, bare, large/bare)
 	fmt.Printf("| Whole run, 2000 calls | %.2f s | %.2f s (server start-up) | %.2f | at most 3 |\n", small, startUp, small/startUp)
 	fmt.Printf("| Peak memory, %d calls | %.0f MB | | | under 60 MB |\n", len(calls), peak)
+}
+
+// sentLines returns all that agentkit writes to a server in a run of 2000 cases.
+func sentLines(b *bench, server []string) []byte {
+	sent, config := filepath.Join(b.dir, "sent.jsonl"), filepath.Join(b.dir, "tee.yaml")
+	target := map[string]any{
+		"command":  slices.Concat([]string{"sh", "-c", `tee "$0" | "$@"`, sent}, server),
+		"writable": []string{sent},
+	}
+	check(os.WriteFile(sent, nil, 0o600))
+	check(os.WriteFile(config, must(json.Marshal(map[string]any{"targets": map[string]any{"typescript": target}})), 0o600))
+	b.measure(b.agentkit, "fuzz", "--config", config, "--cases", "2000")
+	return must(os.ReadFile(sent))
 }
 
 // drive starts a server and pipelines calls to it. It returns the seconds until the
