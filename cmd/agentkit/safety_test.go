@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
+	"path"
 	"strings"
 	"testing"
 )
@@ -53,7 +54,8 @@ func TestGeneratedHostsAreInvalid(t *testing.T) {
 			t.Errorf("%s was never given a host", key)
 		}
 		for host := range seen {
-			if !strings.HasSuffix(strings.ToLower(host), ".invalid") {
+			// Neither name will ever be given out. Email validators refuse the first.
+			if tld := path.Ext(strings.ToLower(host)); tld != ".invalid" && tld != ".example" {
 				t.Errorf("%s was given the host %.100q", key, host)
 			}
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -16,6 +17,9 @@ const (
 	maxCorpus = 64
 	// maxObserved bounds the answers that are searched for something new, which takes time.
 	maxObserved = 400
+	// generationSize is how many inputs are made before their answers count. How many calls are in
+	// flight depends on the machine, and the next input must not.
+	generationSize = 40
 )
 
 // A corpus is a source of random inputs. It keeps those that reach something new, such as
@@ -28,9 +32,32 @@ type corpus struct {
 	kept     []any
 	reached  map[string]bool
 	observed int
+	issued   int
+	ahead    int   // how many inputs are left in this generation
+	found    []any // in this generation
 }
 
-func (u *unit) corpus(t *toolRun) Source {
+// generations yields the corpus once for each generation of its inputs.
+func (u *unit) generations(t *toolRun) iter.Seq[Source] {
+	return func(yield func(Source) bool) {
+		c := u.corpus(t)
+		for c.ahead == 0 {
+			for _, args := range c.found[:min(len(c.found), maxCorpus-len(c.kept))] {
+				c.kept = append(c.kept, args)
+				c.end += min(2, max(0, cmp.Or(t.limit, math.MaxInt)-c.end-maxCorpus)) // something new earns more cases
+			}
+			c.found, c.ahead = nil, generationSize
+			if c.issued >= maxObserved {
+				c.ahead = math.MaxInt
+			}
+			if !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+func (u *unit) corpus(t *toolRun) *corpus {
 	c := &corpus{u: u, t: t, rng: u.random(t, "corpus"), end: max(minCases, t.cases+minRandom), reached: map[string]bool{}}
 	if t.limit > 0 && t.checks != nil {
 		c.end = t.limit - u.massiveReserve(t)
@@ -41,7 +68,7 @@ func (u *unit) corpus(t *toolRun) Source {
 func (c *corpus) Next() (trial, bool) {
 	const patience, maxWasted = 20, 50
 	variations := c.u.variationsOf(c.t)
-	for wasted := 0; wasted < maxWasted && c.t.cases < c.end && c.u.hasRoom(c.t); wasted++ {
+	for wasted := 0; wasted < maxWasted && c.hasRoom(); wasted++ {
 		var in generate.Input
 		var safe bool
 		if len(c.kept) > 0 && c.rng.IntN(3) == 0 {
@@ -56,11 +83,15 @@ func (c *corpus) Next() (trial, bool) {
 			if c.t.limit == 0 {
 				c.t.sent[key] = true
 			}
+			c.issued++
+			c.ahead--
 			return c.t.trial(in), true
 		}
 	}
 	return trial{}, false
 }
+
+func (c *corpus) hasRoom() bool { return c.ahead > 0 && c.t.cases < c.end && c.u.hasRoom(c.t) }
 
 func (c *corpus) Observe(tr trial, o runner.Observation) {
 	c.observed++
@@ -73,8 +104,7 @@ func (c *corpus) Observe(tr trial, o runner.Observation) {
 	}
 	c.reached[reached] = true
 	if _, isObject := tr.input.Args.(map[string]any); isObject && c.t.Valid(tr.input.Args) {
-		c.kept = append(c.kept, tr.input.Args)
-		c.end += min(2, max(0, cmp.Or(c.t.limit, math.MaxInt)-c.end-maxCorpus)) // something new earns more cases
+		c.found = append(c.found, tr.input.Args)
 	}
 }
 

@@ -51,7 +51,9 @@ var rounds = [lastRound + 1]round{
 		}
 		u.walk(ctx, t)
 		u.play(ctx, t, u.combinations(t))
-		u.play(ctx, t, u.corpus(t))
+		for generation := range u.generations(t) {
+			u.play(ctx, t, generation)
+		}
 		u.play(ctx, t, u.singles(t, generate.Massive, generate.Massive))
 	}},
 }

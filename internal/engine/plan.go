@@ -36,7 +36,9 @@ func Plan(ctx context.Context, target *runner.Target, opts Options, each func(to
 		}
 		drain(u.singles(t, generate.Ordinary, generate.Wrong))
 		drain(u.combinations(t))
-		drain(u.corpus(t))
+		for generation := range u.generations(t) {
+			drain(generation)
+		}
 		drain(u.singles(t, generate.Massive, generate.Massive))
 	}
 	r.Calls = r.calls.total

@@ -152,6 +152,9 @@ func (op *operation) read(resp *http.Response) (tool.Result, error) {
 	if op.hasWholeBody(code) {
 		r.Structured, r.Malformed = op.checkBody(code, media, body)
 	}
+	if r.Malformed == tooCostly {
+		r.Malformed, r.Unchecked = "", tooCostly
+	}
 	return r, nil
 }
 
@@ -182,11 +185,18 @@ func (op *operation) checkBody(code int, media string, body []byte) (structured 
 	case err != nil:
 		return nil, fmt.Sprintf("the body is %s, though HTTP %d is documented as JSON", cmp.Or(media, "of no type"), code)
 	}
-	if broken := promised.schemaFor(media).Check(value); len(broken) > 0 {
-		malformed = fmt.Sprintf("the body breaks the documented schema of HTTP %d: %.300s", code, broken[0])
+	broken := promised.schemaFor(media).Check(value)
+	switch {
+	case len(broken) == 0:
+		return body, ""
+	case broken[0].Keyword == schema.TooCostly:
+		return body, tooCostly
 	}
-	return body, malformed
+	return body, fmt.Sprintf("the body breaks the documented schema of HTTP %d: %.300s", code, broken[0])
 }
+
+// tooCostly is what checkBody says of a body that may well be right.
+const tooCostly = "some answers were not checked against their schema, whose unions take too many steps"
 
 // tooDeep reports whether valid JSON may have met the decoder's own limit.
 func tooDeep(err error) bool { return strings.Contains(err.Error(), "exceeded max depth") }
