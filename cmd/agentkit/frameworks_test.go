@@ -42,7 +42,7 @@ func TestPythonContextIsSetUp(t *testing.T) {
 	w := pythonProject(t, map[string]string{"fakes.py": "import types\ncontext = types.SimpleNamespace(customer='Ada')\n"})
 	args := []string{"--allow-writes", "--interpreter", venv(t, "agents-python"), fixture(t, "python-frameworks/with_context.py")}
 	stdout, _ := w.run(passes, append([]string{"fuzz"}, args...)...)
-	wantAll(t, stdout, "define `context` in a setup file")
+	wantAll(t, stdout, "context = ", "`setup: fakes.py`")
 	if r := w.results(passes, "fuzz", append(words("--setup fakes.py"), args...)...); r.Score != 100 || r.Tools[0].Status != report.Passed {
 		t.Errorf("with a context: score %d, %+v", r.Score, r.Tools)
 	}

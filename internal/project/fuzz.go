@@ -150,15 +150,23 @@ func (p *Project) provedNothing(r *report.Results) error {
 	if r.Tested() > 0 {
 		return errors.New("no call to any tool succeeded, so nothing was shown to work; give the tools arguments that do, under examples in agentkit.yaml")
 	}
-	var all, writers []string
+	var writers, reasons []string
+	skipped := map[string][]string{} // by reason
 	for _, t := range r.Tools {
-		all = append(all, t.Name+": "+t.Reason)
 		if t.Reason == report.ReasonWrites {
 			writers = append(writers, t.Name)
 		}
+		if skipped[t.Reason] == nil {
+			reasons = append(reasons, t.Reason)
+		}
+		skipped[t.Reason] = append(skipped[t.Reason], t.Name)
 	}
 	if len(writers) == 0 {
-		return fmt.Errorf("nothing was tested: every tool is skipped or not selected (%s)", inert.Cut(strings.Join(all, "; "), 400))
+		lines := []string{"nothing was tested: every tool is skipped or not selected"}
+		for _, reason := range reasons {
+			lines = append(lines, inert.Cut(strings.Join(skipped[reason], ", "), 400)+": "+inert.Line(reason))
+		}
+		return errors.New(strings.Join(lines, "\n  "))
 	}
 	how := "add this line to the target in " + p.config.Path + ":\n\n    allow_writes: true\n\nor pass --allow-writes."
 	if p.flags.given() {

@@ -21,26 +21,24 @@ func NotOwnCode(folder string) bool {
 }
 
 const (
-	maxModules    = 20
 	maxModuleSize = 1 << 20
 	maxVisited    = 50_000
 )
 
-// signs are what the text of a file with tools holds. A file must match all the
+// signs are what the text of a file with tools holds, Python aside. A file must match all the
 // patterns of a row.
 var signs = []struct {
 	key, extensions string
 	patterns        []string
 }{
-	{"python", ".py", []string{
-		`(?m)^\s*(from|import) +(langchain|langgraph|crewai|autogen|llama_index|swarm|agents|google\.adk|pydantic_ai|smolagents|mcp|fastmcp|toolguard)`,
-		`(?m)^@(\w+\.)*(tool|tool_plain|function_tool|create_tool|call_tool|register_for_llm)\b|^class \w+\((\w+\.)*(Base)?Tool\b|` +
-			`^(async )?def [a-z](?s:.*)(FunctionTool|StructuredTool|\b(tools|functions) *= *\[)`,
-	}},
-	{"python", ".py", []string{`(?m)^\w+(: *\w+)? *= *(fastapi\.)?FastAPI\(`}},
 	{"node", strings.Join(NodeExtensions, " "), []string{
 		`(?m)^export |module\.exports|^exports\.`,
 		`from ["'](ai|langchain|@langchain/[\w/-]+|@openai/agents[\w-]*)["'](?s:.*)(\btool\(|StructuredTool\b)|\binputSchema\b(?s:.*)\bexecute\b`,
+	}},
+	{"node", strings.Join(NodeExtensions, " "), []string{
+		`(?m)^export |module\.exports|^exports\.`,
+		`\bname["']?: *["'](?s:.*)\b(parameters|input_schema|inputSchema)["']?: *\{`,
+		`\(\s*(\w*[nN]ame|tool)\b[^,()]*,\s*\w*([aA]rg|[pP]aram|[iI]nput)\w*[^()]*\)[^;{]*(\{|=>)|\b(execute|handler|invoke)\b *[:(]`,
 	}},
 	{"openapi", ".json .yaml .yml", []string{
 		`(?m)^(\{?\s*"openapi"|openapi) *: *["']?3\.`, `https?://(localhost|127\.0\.0\.1)\b`,
@@ -58,10 +56,11 @@ func (d *draft) readModules() {
 			return !patterns[pattern].Match(text)
 		})
 	}
-	visited, found := 0, 0
+	visited := 0
+	python := pythonProject{}
 	_ = fs.WalkDir(os.DirFS(d.dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if visited++; visited > maxVisited || found == maxModules {
-			d.notef("the project is large, so only a part of it was searched for tools")
+		if visited++; visited > maxVisited {
+			d.notef("the project is large, so only its first %d files were searched for tools", maxVisited)
 			return fs.SkipAll
 		}
 		if err != nil || name == "." {
@@ -79,6 +78,10 @@ func (d *draft) readModules() {
 			return nil
 		}
 		var text []byte
+		if ext == ".py" {
+			text, _ = textfile.Read(filepath.Join(d.dir, name), maxModuleSize)
+			python[name] = readPython(name, string(text))
+		}
 		for _, sign := range signs {
 			if !among(sign.extensions, ext) {
 				continue
@@ -86,15 +89,14 @@ func (d *draft) readModules() {
 			if text == nil {
 				text, _ = textfile.Read(filepath.Join(d.dir, name), maxModuleSize)
 			}
-			plain := sign.key == "python" && matches([]byte(name), `(^|[/_])tools(\.py|/[a-z]\w*\.py)$`) && matches(text, `(?m)^(async )?def [a-z]`)
-			if plain || matches(text, sign.patterns...) {
-				found++
+			if matches(text, sign.patterns...) {
 				d.add(server{name: d.nameOf(name), key: sign.key, source: name})
 				break
 			}
 		}
 		return nil
 	})
+	d.addPython(python)
 }
 
 // starts reports whether a server's command already names the file.
@@ -107,9 +109,14 @@ func (d *draft) starts(file string) bool {
 // nameOf names a target after its file, with the folder where that is needed.
 func (d *draft) nameOf(file string) string {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	taken := slices.ContainsFunc(d.servers, func(s server) bool { return s.name == name })
-	if folder := path.Base(path.Dir(file)); folder != "." && (taken || among("__init__ index main", name)) {
-		name = folder + "-" + strings.Trim(name, "_")
+	taken := func() bool {
+		return slices.ContainsFunc(d.servers, func(s server) bool { return s.name == name })
+	}
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		if !taken() && !among("__init__ index main", name) {
+			break
+		}
+		name = strings.TrimSuffix(path.Base(dir)+"-"+name, "-__init__")
 	}
 	return name
 }

@@ -21,6 +21,7 @@ type server struct {
 	key, source string
 	env         map[string]string
 	dir         string
+	skipped     []string // tools that another target has too
 }
 
 // A draft is the config so far, and what the user should be told about it.
@@ -128,6 +129,12 @@ func (d *draft) render() []byte {
 		}
 		for _, name := range slices.Sorted(maps.Keys(s.env)) {
 			out = fmt.Appendf(out, "      %s: %s\n", quote(name), quote(s.env[name]))
+		}
+		if len(s.skipped) > 0 {
+			out = append(out, "    tools: # another target has these too\n"...)
+		}
+		for _, name := range s.skipped {
+			out = fmt.Appendf(out, "      %s: {skip: true}\n", quote(name))
 		}
 		switch {
 		case i == 0 && (s.key == "python" || s.key == "node"):

@@ -53,7 +53,8 @@ func (a Answer) Result() tool.Result {
 		r.Status, r.Thrown, r.Malformed = tool.Error, nil, ""
 		r.Missing = fmt.Sprintf("a connection was blocked: %s is not in allow_hosts; put a fake in place with setup, or allow the host", a.Blocked)
 	case a.Unset != "":
-		r.Status, r.Missing = tool.Error, "a key or setting is missing: the environment variable "+a.Unset+" is not set"
+		r.Status, r.Missing = tool.Error, fmt.Sprintf(
+			"a key or setting is missing: the environment variable %s is not set; add `env: {%[1]s: made-up}` to the target", a.Unset)
 	case a.Lacks != "":
 		r.Status, r.Missing = tool.Error, "it needs its agent: "+a.Lacks
 	case a.Exit:

@@ -50,7 +50,7 @@ class Caller:
             return {"text": "the arguments must be an object", "error": True}
         tool, own_file = self.tools[name]
         raised.clear()
-        wants.begin(own_file)
+        wants.begin(own_file, tool.function)
         self.guard.begin()
         at_fault = False
         try:

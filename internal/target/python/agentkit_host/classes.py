@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import inspect
-from types import CodeType
 from typing import Any
 
-from . import adapters, blame, declarations, described, supplied
+from . import adapters, blame, declarations, described, lines, supplied, syntax
 from .declarations import SCHEMA_KEYS, Declaration
 from .plain import Plain
 from .tool import Tool, file_of, written
@@ -37,16 +36,18 @@ def run_method(kind: type) -> str:
     return ""
 
 
-def constants(code: CodeType) -> set[str]:
-    found: set[str] = set()
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            found |= constants(constant)
-        elif isinstance(constant, tuple | frozenset):
-            found |= {item for item in constant if isinstance(item, str)}
-        elif isinstance(constant, str):
-            found.add(constant)
-    return found
+def has_declaration(function: Any) -> bool:
+    """Whether a function's code has the keys of a declaration."""
+    words = syntax.constants(getattr(function, "__func__", function))
+    return bool(words & {"name", "description"} and words.intersection(SCHEMA_KEYS))
+
+
+def spells_declaration(function: Any, implicit: int) -> bool:
+    """Whether a function only writes out declarations. `implicit` counts its `self`."""
+    if inspect.iscoroutinefunction(function) or not has_declaration(function):
+        return False
+    required = [each for each in lines.parameters_of(function) if lines.is_required(each)]
+    return len(required) == implicit and syntax.only_returns(function)
 
 
 def schema_methods(kind: type) -> list[str]:
@@ -55,14 +56,9 @@ def schema_methods(kind: type) -> list[str]:
     for name, member in members(kind).items():
         function = member.fget if isinstance(member, property) else member
         function = function.__func__ if isinstance(function, staticmethod | classmethod) else function
-        if not inspect.isfunction(function) or inspect.iscoroutinefunction(function):
+        if not inspect.isfunction(function) or name in RUN_METHODS:
             continue
-        if name in RUN_METHODS or name.startswith("__"):
-            continue
-        words = constants(function.__code__)
-        required = [each for each in supplied.parameters_of(function) if described.is_required(each)]
-        takes_nothing = len(required) == (0 if isinstance(member, staticmethod) else 1)
-        if takes_nothing and "name" in words and words.intersection(SCHEMA_KEYS):
+        if spells_declaration(function, 0 if isinstance(member, staticmethod) else 1):
             names.append(name)
     return names
 
@@ -112,9 +108,9 @@ def find(value: Any, bare: bool) -> list[Tool]:
             value = supplied.made_by(kind)
         except supplied.Unsupplied as lack:
             name = declaration.name if declaration else name_of(kind)
-            tool = described.skipped(name, written(getattr(kind, method)), str(lack))
+            tool: Tool = described.Skipped(name, written(getattr(kind, method)), str(lack))
             tool.spare = True
-            return [tool] if declaration or bare or schema_methods(kind) else []
+            return [tool] if declaration or bare or schema_methods(kind) or "name" in members(kind) else []
         declaration = declaration_of(value)
     if declaration is not None:
         tool = described.tool_of(declaration, getattr(value, method))

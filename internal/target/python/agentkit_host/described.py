@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from . import supplied
+from . import lines, supplied, syntax
 from .declarations import Declaration
+from .lines import Parameter
 from .plain import Plain, bound_keywords, declared, finished
-from .supplied import Parameter, Unsupplied
+from .supplied import Unsupplied
 from .tool import Refused, Schema, Tool, written
 
 ARGUMENTS = re.compile(r"(^|_)(args|arguments|params|parameters|inputs?|payload|kwargs)(_|$)", re.IGNORECASE)
@@ -31,7 +32,7 @@ class Described(Tool):
         self.open = bool(whole) or any(each.kind is Parameter.VAR_KEYWORD for each in parameters)
         self.positional = any(each.kind is Parameter.POSITIONAL_ONLY for each in parameters)
         self.accepted = {each.name for each in parameters}
-        self.needed = {each.name for each in parameters if is_required(each)}
+        self.needed = {each.name for each in parameters if lines.is_required(each)}
         self.injected = dict(fixed)
         try:
             self.injected |= supplied.arguments_for(function, [each for each in parameters if each.name not in taken])
@@ -54,6 +55,13 @@ class Described(Tool):
         return finished(function(**values) if fits else call_at_definition(function, values))
 
 
+class Skipped(Tool):
+    """Stands for tools that cannot be had until the setup file gives what they need."""
+
+    def __init__(self, name: str, function: Any, reason: str) -> None:
+        super().__init__(name, "", {"type": "object", "properties": {}}, dict, function=function, uncallable=reason)
+
+
 def call_at_definition(function: Any, values: dict[str, Any]) -> Any:
     """Makes a call that the schema allows and the signature does not, so that its TypeError is the function's own."""
     caller = lambda: function(**values)  # noqa: E731
@@ -64,20 +72,16 @@ def call_at_definition(function: Any, values: dict[str, Any]) -> Any:
 
 def parameters_of(function: Any) -> list[Parameter]:
     """The parameters that are left to pass, also under a decorator that hides them."""
-    parameters = supplied.parameters_of(function)
-    if all(each.kind in supplied.VARIADIC for each in parameters) and not hasattr(function, "__self__"):
-        parameters = supplied.parameters_of(declared(function))
+    parameters = lines.parameters_of(function)
+    if all(each.kind in lines.VARIADIC for each in parameters) and not hasattr(function, "__self__"):
+        parameters = lines.parameters_of(declared(function))
     return [each for each in parameters if each.name not in bound_keywords(function)]
-
-
-def is_required(parameter: Parameter) -> bool:
-    return parameter.default is Parameter.empty and parameter.kind not in supplied.VARIADIC
 
 
 def whole_parameter(declaration: Declaration, function: Any) -> str:
     """The parameter that takes all the arguments as one dict, or "" if the function takes each by its name."""
     parameters = parameters_of(function)
-    names = [each.name for each in parameters if each.kind not in supplied.VARIADIC]
+    names = [each.name for each in parameters if each.kind not in lines.VARIADIC]
     if declaration.properties.keys() & names:
         return ""
     likely = [name for name in names if ARGUMENTS.search(name)]
@@ -95,7 +99,8 @@ def tool_of(declaration: Declaration, function: Callable[..., Any]) -> Tool:
         plain.marked = True
         return plain
     if declaration.loose:
-        declaration = completed(declaration, Plain(function, declaration.name).input_schema)
+        known = syntax.keys_read(function, whole, declaration.name) if whole else Plain(function, "").input_schema
+        declaration = completed(declaration, known)
     return Described(declaration, function, whole, {})
 
 
@@ -110,7 +115,3 @@ def completed(declaration: Declaration, known: Schema) -> Declaration:
     required = [name for name in properties if name in needed]
     definitions = {"$defs": known["$defs"]} if "$defs" in known else {}
     return declaration._replace(schema={"type": "object", "properties": properties, "required": required} | definitions)
-
-
-def skipped(name: str, function: Any, reason: str) -> Tool:
-    return Tool(name, "", {"type": "object", "properties": {}}, dict, function=function, uncallable=reason)

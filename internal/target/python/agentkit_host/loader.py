@@ -16,6 +16,8 @@ from . import blame
 # What the host imports only when it needs it.
 LATE_IMPORTS = ("asyncio", "base64", "dataclasses", "pdb", "resource", "traceback")
 RELATIVE_IMPORT = re.compile(rb"^\s*from (\.+)[\w.]* import ", re.MULTILINE)
+VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+ASKS_FOR_SETTING = re.compile(r"environment|\benv\b|\bset\b|missing|required|not found", re.IGNORECASE)
 
 
 class Problem(Exception):
@@ -101,6 +103,16 @@ def run_file(path: str, name: str) -> ModuleType:
     return module
 
 
+def unset_variables(error: BaseException) -> list[str]:
+    """The environment variables that an exception asks for."""
+    if name := blame.unset_variable(error):
+        return [name]
+    message = blame.message_of(error)
+    named = VARIABLE.findall(message) if ASKS_FOR_SETTING.search(message) else []
+    unset = [name for name in named if not os.environ.get(name)]
+    return unset[:1] if " or " in message else list(dict.fromkeys(unset))
+
+
 def explain(error: BaseException, source: str, blocked: str) -> str:
     """The message for a module that did not load: the user's own traceback, the interpreter and the next step."""
     if isinstance(error, Problem):
@@ -121,8 +133,12 @@ def explain(error: BaseException, source: str, blocked: str) -> str:
             f"Install {(error.name or 'it').partition('.')[0]} for that interpreter, activate the project's "
             "environment, or name its interpreter with --interpreter (interpreter in the config)."
         )
-    elif variable := blame.unset_variable(error):
-        step = f"Set {variable} with --env (env in the config); a made-up value will do if setup fakes the service."
+    elif variables := unset_variables(error):
+        settings = ", ".join(f"{name}: made-up" for name in variables)
+        step = (
+            f"Set {', '.join(variables)} with --env, or add this line to the target. A made-up value will do "
+            f"if no tool needs the service, or setup fakes it.\n\n    env: {{{settings}}}"
+        )
     elif isinstance(error, SystemExit):
         step = 'It exits when it is imported. Move what runs the program under `if __name__ == "__main__":`.'
     else:

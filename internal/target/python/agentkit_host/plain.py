@@ -7,7 +7,7 @@ import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Any
 
-from . import adapters, docstrings, standins, supplied
+from . import adapters, docstrings, lines, standins, supplied
 from .hints import MISSING, Field, Inexpressible, Reader, unpacked
 from .tool import Refused, Tool
 
@@ -80,7 +80,7 @@ class Plain(Tool):
             if supplied.by_name(p.name) is not None:
                 self.injected[p.name] = functools.partial(supplied.by_name, p.name)
             elif not self.uncallable:
-                step = supplied.advice(supplied.assignment(p.name, supplied.hint_of(p, written)))
+                step = lines.advice(lines.assignment(p.name, lines.hint_of(p, written)))
                 self.uncallable = f"JSON cannot express its parameter {p.name}: {reason}; {step}"
 
     def invoke(self, arguments: dict[str, Any]) -> Any:

@@ -10,10 +10,10 @@ import sys
 from types import FrameType
 from typing import Any, NoReturn
 
-from . import blame
+from . import blame, lines
 
-CONTEXT = "the tool reads its agent's context; define `context` in a setup file"
-STATE = "the tool reads {!r} from its agent's state; define `state`, a dict, in a setup file"
+CONTEXT = "the tool reads its agent's context"
+STATE = "the tool reads {0!r} from its agent's state; put `state = {{{0!r}: ...}}` in a setup file"
 
 
 class Wants:
@@ -21,10 +21,12 @@ class Wants:
 
     def __init__(self) -> None:
         self.own_file: str | None = None
+        self.function: Any = None
         self.unmet: dict[str, None] = {}
 
-    def begin(self, own_file: str | None) -> None:
+    def begin(self, own_file: str | None, function: Any) -> None:
         self.own_file = own_file
+        self.function = function
         self.unmet.clear()
 
     def add(self, advice: str) -> None:
@@ -40,7 +42,8 @@ class Wants:
 
     def behind(self, message: str) -> str:
         """The advice for an exception, if a stand-in may have caused it."""
-        return CONTEXT if AbsentContext.__name__ in message else next(iter(self.unmet), "")
+        advice = CONTEXT if AbsentContext.__name__ in message else next(iter(self.unmet), "")
+        return f"{advice}; {lines.advice(lines.context(self.function))}" if advice == CONTEXT else advice
 
 
 wants = Wants()

@@ -2,41 +2,23 @@
 
 from __future__ import annotations
 
-import inspect
+import contextlib
 import re
 import sys
-import typing
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from types import ModuleType
 from typing import Any
 
 from . import standins
-from .hints import Inexpressible, resolved
-from .tool import written
+from .lines import SCALARS, VARIADIC, Parameter, advice, assignment, hint_of, parameters_of
 
-Parameter = inspect.Parameter
-VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
-SAMPLES = {str: '"test"', int: "1", float: "1.0", bool: "False"}
 CONTEXT_NAME = re.compile(r"ctx|context|deps", re.IGNORECASE)
+may_make = ContextVar("agentkit_may_make", default=True)
 
 
 class Unsupplied(Exception):
     """The setup file lacks a value. The message gives the lines to add."""
-
-
-def parameters_of(function: Any) -> list[Parameter]:
-    try:
-        return list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):
-        return []
-
-
-def hint_of(parameter: Parameter, function: Any) -> Any:
-    home = sys.modules.get(getattr(written(function), "__module__", ""))
-    try:
-        return resolved(parameter.annotation, vars(home) if home else {})
-    except Inexpressible:
-        return Parameter.empty
 
 
 def by_name(name: str) -> Any:
@@ -49,7 +31,7 @@ def value_for(parameter: Parameter, function: Any) -> Any:
     value = by_name(parameter.name)
     if value is not None or parameter.default is not Parameter.empty:
         return value
-    if hint_of(parameter, function) in tuple(SAMPLES):
+    if hint_of(parameter, function) in tuple(SCALARS):
         return None
     names = ("context", "state") if CONTEXT_NAME.search(parameter.name) else ("state", "context")
     return next((each for each in map(standins.given, names) if each is not None), None)
@@ -72,8 +54,19 @@ def call(function: Any, values: dict[str, Any]) -> Any:
     return function(*[rest.pop(each.name, each.default) for each in leading], **rest)
 
 
+@contextlib.contextmanager
+def making_nothing() -> Iterator[None]:
+    token = may_make.set(False)
+    try:
+        yield
+    finally:
+        may_make.reset(token)
+
+
 def made_by(maker: Any) -> Any:
     """What a class or a factory makes of the setup file's values. An instance in that file comes first."""
+    if not may_make.get():
+        raise Unsupplied
     if isinstance(maker, type):
         values = getattr(sys.modules.get("agentkit_setup"), "__dict__", {}).values()
         ready = [value for value in values if type(value) is maker]
@@ -86,31 +79,3 @@ def made_by(maker: Any) -> Any:
         optional = [each.name for each in parameters_of(maker) if each.kind not in VARIADIC and each.name not in values]
         step = advice([f"{name} = ..." for name in optional]) if optional else "put fakes in place in a setup file"
         raise Unsupplied(f"{maker.__name__}() raised {type(error).__name__}: {error}; {step}") from error
-
-
-def advice(lines: list[str]) -> str:
-    where = "the setup file" if "agentkit_setup" in sys.modules else "a file that `setup` in the config names"
-    return f"add `{'; '.join(dict.fromkeys(lines))}` to {where}"
-
-
-def assignment(name: str, hint: Any) -> list[str]:
-    """The lines that give a variable a value of a type, with `...` for what only the user knows."""
-    imports: list[str] = []
-    value = sample(hint, imports)
-    return [*imports, f"{name} = {value}"]
-
-
-def sample(hint: Any, imports: list[str], depth: int = 0) -> str:
-    kind = typing.get_origin(hint) or hint
-    if kind in tuple(SAMPLES):
-        return SAMPLES[kind]
-    if kind in (dict, list):
-        return repr(kind())
-    if not isinstance(kind, type) or depth > 2:
-        return "..."
-    if kind.__module__ in ("builtins", "inspect", "types", "typing"):
-        return "..."
-    imports.append(f"from {kind.__module__} import {kind.__name__}")
-    required = [each for each in parameters_of(kind) if each.default is Parameter.empty and each.kind not in VARIADIC]
-    arguments = [f"{each.name}={sample(hint_of(each, kind), imports, depth + 1)}" for each in required]
-    return f"{kind.__name__}({', '.join(arguments)})"

@@ -97,6 +97,16 @@ def derives(kind: type, package: str, *names: str) -> bool:
     return any(base.__name__ in names and f"{base.__module__}.".startswith(f"{package}.") for base in kind.__mro__)
 
 
+def is_function(value: Any) -> bool:
+    if isinstance(value, type) or not callable(value):
+        return False
+    try:
+        inner = inspect.unwrap(value)
+    except Exception:  # a proxy that answers to any attribute, or to none
+        return False
+    return inspect.isfunction(inner) or inspect.ismethod(inner) or isinstance(inner, functools.partial)
+
+
 def written(function: Any) -> Any:
     """The function under its decorators, its partial arguments and its instance."""
     while True:

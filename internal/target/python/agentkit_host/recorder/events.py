@@ -170,6 +170,19 @@ def recording(describe: Describe, outcome: Callable[[Any], Any] = lambda result:
     return around
 
 
+def following(action: Callable[[Any], None]) -> Around:
+    """Hands each result to an action."""
+
+    @contextlib.contextmanager
+    def around(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[list[Any]]:
+        results: list[Any] = []
+        yield results
+        with contextlib.suppress(Exception):
+            action(results[0])
+
+    return around
+
+
 def observe(owner: Any, name: str, describe: Describe, outcome: Callable[[Any], Any] = lambda result: result) -> None:
     """Records each call of a function that calls a tool. `outcome` reads its result, and may raise Refused."""
     patch(owner, name, recording(describe, outcome))

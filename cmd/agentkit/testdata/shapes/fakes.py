@@ -1,0 +1,3 @@
+state = {"stock": {"pen": 2}}
+greeting = "hello"
+topic = "birds"
