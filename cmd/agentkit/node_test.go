@@ -109,6 +109,8 @@ func TestNodeBadInput(t *testing.T) {
 		"syntax":      {"tools.mjs", "\nconst = 1", []string{"tools.mjs:2", "SyntaxError"}},
 		"dependency":  {"tools.mjs", "import 'not-installed'", []string{"not-installed", "npm install"}},
 		"key":         {"tools.mjs", "throw new Error('the API key is missing')", []string{"tools.mjs:1", "--env"}},
+		"named key":   {"tools.mjs", "throw new Error('SHOP_KEY is not set')", []string{"env: {SHOP_KEY: made-up}"}},
+		"server only": {"tools.mjs", "throw new Error('not from a Client Component')", []string{"[node, --conditions=react-server]"}},
 		"exit":        {"tools.mjs", "process.exit(0)", []string{"tools.mjs:1", "process.exit(0)"}},
 		"connection":  {"tools.mjs", "await fetch('http://db.invalid')", []string{"db.invalid", "allow_hosts", "setup"}},
 		"no tools":    {"tools.mjs", "export function add() {}", []string{"exports no tools"}},
@@ -191,8 +193,9 @@ func TestNodeLangChainStringTools(t *testing.T) {
 func TestNodeContext(t *testing.T) {
 	w := nodeProject(t, map[string]string{"setup.mjs": "export const context = {user: {name: 'Ada'}}"})
 	args := []string{"--allow-writes", "--cases", "3", fixture(t, "agents-node/context.mjs")}
-	if stdout, _ := w.run(passes, append(words("fuzz"), args...)...); strings.Count(stdout, "export `context` from a setup file") != 5 {
-		t.Errorf("want advice for five tools in:\n%s", stdout)
+	advice := strings.Join(w.results(passes, "fuzz", args...).Advice, "\n")
+	if strings.Count(advice, "export `context` from a setup file") != 5 {
+		t.Errorf("want advice for five tools in:\n%s", advice)
 	}
 	wantNodeTools(t, w.results(passes, "fuzz", append(words("--setup setup.mjs"), args...)...), "configurable openai ping plain runtime vercel")
 }

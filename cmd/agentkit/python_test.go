@@ -98,7 +98,7 @@ func TestPythonBadInput(t *testing.T) {
 		"exception":   {"tools.py", "x = 1\n1 / 0\n", []string{`tools.py", line 2`, "ZeroDivisionError", "The interpreter was"}},
 		"syntax":      {"tools.py", "def f(:\n", []string{"line 1", "SyntaxError"}},
 		"dependency":  {"tools.py", "import not_installed.api\n", []string{"Install not_installed", "--interpreter"}},
-		"variable":    {"tools.py", "import os\nos.environ['SHOP_KEY']\n", []string{"Set SHOP_KEY"}},
+		"variable":    {"tools.py", "import os\nos.environ['SHOP_KEY']\n", []string{"env: {SHOP_KEY: made-up}"}},
 		"exit":        {"tools.py", "raise SystemExit(0)\n", []string{"__main__"}},
 		"connection":  {"tools.py", "import socket\nsocket.create_connection(('db.invalid', 1))\n", []string{"db.invalid", "allow_hosts", "setup"}},
 		"no tools":    {"tools.py", "from os.path import join\ndef _hidden(): pass\n", []string{"found no tools"}},

@@ -95,7 +95,7 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 	for _, note := range r.Notes {
 		fmt.Fprintln(&b, inert.Line(note))
 	}
-	for _, advice := range r.Advice {
+	for _, advice := range grouped(r.Advice) {
 		fmt.Fprintf(&b, "%s %s\n", paint(yellow, "Set-up:"), inert.Line(advice))
 	}
 	notChecked := r.NotChecked()
@@ -119,4 +119,22 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+// grouped gives advice that is the same for several subjects once, after all their names.
+func grouped(advice []string) []string {
+	var texts []string
+	subjects := map[string][]string{}
+	for _, line := range advice {
+		subject, text, _ := strings.Cut(line, ": ")
+		if subjects[text] == nil {
+			texts = append(texts, text)
+		}
+		subjects[text] = append(subjects[text], subject)
+	}
+	lines := make([]string, len(texts))
+	for i, text := range texts {
+		lines[i] = strings.TrimSuffix(strings.Join(subjects[text], ", ")+": "+text, ": ")
+	}
+	return lines
 }

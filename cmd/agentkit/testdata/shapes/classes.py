@@ -4,7 +4,7 @@
 class Lookup:
     @staticmethod
     def invoke(store, key):
-        return f"{key} is {store['stock'][key]}"
+        return f"{key} is {store['stock'].get(key, 0)}"
 
     @staticmethod
     def describe():
@@ -19,7 +19,7 @@ class Greet:
     def __init__(self, greeting: str):
         self.greeting = greeting
 
-    def run(self, who):
+    def run(self, who="you"):
         return f"{self.greeting} {who}"
 
 

@@ -21,7 +21,7 @@ def read(key: str, *, shelf):
 
 def make_tools(store):
     def stock(key: str):
-        return store["stock"][key]
+        return store["stock"].get(key, 0)
 
     return [stock]
 

@@ -4,7 +4,9 @@
 class Researcher:
     def __init__(self, topic: str):
         self.topic = topic
-        self.tools = {"search": {"description": "Searches.", "parameters": {"query": "what to find", "limit": "how many"}}}
+        self.tools = {
+            "search": {"description": "Searches.", "parameters": {"query": "what to find", "limit": "how many"}}
+        }
 
     def _execute_tool(self, tool_name, parameters):
         if tool_name == "search":

@@ -74,13 +74,13 @@ def sample(hint: Any, imports: list[str], depth: int) -> str:
     if kind in (dict, list, set, tuple):
         return repr(kind())
     if not isinstance(kind, type) or kind.__module__ in ("builtins", "inspect", "types", "typing"):
-        return "None" if depth else "..."
+        return "..."
     return instance(kind, imports, depth)
 
 
 def instance(kind: type, imports: list[str], depth: int) -> str:
     name = kind.__name__.partition("[")[0]  # pydantic names a generic model after its arguments
-    imports.append(f"from {kind.__module__} import {name}")
+    imports += import_of(kind.__module__, name)
     if issubclass(kind, enum.Enum):
         return f"list({name})[0]"
     if issubclass(kind, datetime.date):
@@ -90,6 +90,19 @@ def instance(kind: type, imports: list[str], depth: int) -> str:
     if is_service or depth == MAX_DEPTH:
         imports.append("from unittest.mock import create_autospec")
         return f"create_autospec({name}, instance=True)"
-    required = filter(is_required, parameters_of(kind))
-    arguments = [f"{each.name}={sample(hint_of(each, kind), imports, depth + 1)}" for each in required]
+    arguments = [f"{key}={sample(hint, imports, depth + 1)}" for key, hint in required_of(kind).items()]
     return f"{name}({', '.join(arguments)})"
+
+
+def import_of(module: str, name: str) -> list[str]:
+    if all(part.isidentifier() for part in module.split(".")):
+        return [f"from {module} import {name}"]
+    return ["from importlib import import_module", f'{name} = import_module("{module}").{name}']
+
+
+def required_of(kind: type) -> dict[str, Any]:
+    """The hints of what a class must be given. A pydantic model may have no signature until it is first used."""
+    fields = getattr(kind, "model_fields", None)
+    if isinstance(fields, dict):
+        return {field.alias or key: field.annotation for key, field in fields.items() if field.is_required()}
+    return {each.name: hint_of(each, kind) for each in parameters_of(kind) if is_required(each)}

@@ -14,6 +14,7 @@ from . import standins
 from .lines import SCALARS, VARIADIC, Parameter, advice, assignment, hint_of, parameters_of
 
 CONTEXT_NAME = re.compile(r"ctx|context|deps", re.IGNORECASE)
+STATE_NAME = re.compile(r"data|db|store|session", re.IGNORECASE)
 may_make = ContextVar("agentkit_may_make", default=True)
 
 
@@ -43,9 +44,18 @@ def arguments_for(function: Any, parameters: Iterable[Parameter]) -> dict[str, A
     lacking = [each for each in wanted if values[each.name] is None and each.default is Parameter.empty]
     if lacking:
         names = ", ".join(each.name for each in lacking)
-        lines = [line for each in lacking for line in assignment(each.name, hint_of(each, function))]
+        lines = [line for each in lacking for line in assignment(variable_for(each, lacking), hint_of(each, function))]
         raise Unsupplied(f"it needs {names}, which no model sends; {advice(lines)}")
     return {name: value for name, value in values.items() if value is not None}
+
+
+def variable_for(parameter: Parameter, lacking: list[Parameter]) -> str:
+    """The name to advise. A lone context or store is best called `context` or `state`, since those are observed."""
+    if len(lacking) > 1 or parameter.annotation in (str, "str"):
+        return parameter.name
+    if CONTEXT_NAME.search(parameter.name):
+        return "context"
+    return "state" if STATE_NAME.fullmatch(parameter.name) else parameter.name
 
 
 def call(function: Any, values: dict[str, Any]) -> Any:

@@ -113,7 +113,8 @@ class Call {
     this.blocked ??= blockedHost(error);
     const thrown = blame(error);
     if (this.lacks && !thrown.deliberate) {
-      return { text: thrown.message, lacks: `the tool reads ${this.lacks}; export \`context\` from a setup file` };
+      const step = "export `context` from a setup file, as in `export const context = {…};` with `setup: fakes.mjs`";
+      return { text: thrown.message, lacks: `the tool reads ${this.lacks}; ${step}` };
     }
     return { text: thrown.message, error: true, thrown, unset: unsetVariable(thrown) };
   }

@@ -47,7 +47,9 @@ function changedRecords(name, first, now, depth) {
   if (!isTable) return [{ name, now: plain(now), first: plain(first) }];
   const [was, present] = [new Map(entries(first)), new Map(entries(now))];
   const keys = new Set([...was.keys(), ...present.keys()]);
-  return [...keys].flatMap((key) => changedRecords(`${name}.${String(key)}`, was.get(key), present.get(key), depth + 1));
+  return [...keys].flatMap((key) =>
+    changedRecords(`${name}.${String(key)}`, was.get(key), present.get(key), depth + 1),
+  );
 }
 
 class Held {

@@ -8,6 +8,7 @@ const { discover } = require("../discover.cjs");
 const { Held } = require("./held.cjs");
 const { Project } = require("./project.cjs");
 const { Properties } = require("./properties.cjs");
+const { allTools } = require("./shapes.cjs");
 
 /**
  * @typedef {{source: string, name: string, setup: string, call_dir: string, allow_hosts: string[]}} Settings
@@ -23,8 +24,27 @@ const installTsx = "Install tsx in the project (npm install --save-dev tsx), and
 const nextSteps = [
   [/ERR_UNKNOWN_FILE_EXTENSION|TYPESCRIPT_SYNTAX|NODE_MODULES_TYPE_STRIPPING/, installTsx],
   [/Cannot find (?:package|module) '(?![./]|\w:)/, "Install the project's dependencies (npm install), then try again."],
-  [/API.?key|environment variable/i, "Set it with --env (env in the config); a made-up value will often do."],
+  [/from a Client Component/, `It imports server-only. ${addLine("interpreter: [node, --conditions=react-server]")}`],
 ];
+const asksForKey = /API.?key|environment variable|\benv\b|credentials/i;
+
+/** @param {string} line */
+function addLine(line) {
+  return `Add this line to the target:\n\n    ${line}`;
+}
+
+/**
+ * Gives the line that sets the variable that an error asks for, if it asks for one.
+ * @param {any} error
+ */
+function keyStep(error) {
+  const message = messageOf(error);
+  const named = message.match(/\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b/g)?.find((name) => !process.env[name]);
+  const asks = asksForKey.test(message) || (named && /not set|missing|required/i.test(message));
+  if (!asks) return undefined;
+  const step = "It needs a setting, from --env or the config; a made-up value will often do.";
+  return named ? `${step} ${addLine(`env: {${named}: made-up}`)}` : step;
+}
 
 // An Advice is a failure that is already in words for the user.
 class Advice extends Error {}
@@ -79,7 +99,8 @@ async function load({ source, name, setup }) {
 
   /** @type {Map<string, Tool>} */
   const tools = new Map();
-  for (const found of pick(exported, source, name)) {
+  const all = await allTools(exported, parse(source).name, name, given);
+  for (const found of pick(all, exported, source, name)) {
     let unique = found.name;
     for (let n = 2; tools.has(unique); n++) unique = `${found.name}_${n}`;
     tools.set(unique, await adapt(found.kind, found.tool, project));
@@ -89,21 +110,22 @@ async function load({ source, name, setup }) {
 }
 
 /**
+ * @param {import("./shapes.cjs").Found[]} all
  * @param {any} exported
  * @param {string} source
  * @param {string} name of an export or a tool, or "" for all
  */
-function pick(exported, source, name) {
-  const all = discover(exported, parse(source).name);
+function pick(all, exported, source, name) {
   if (all.length === 0) {
     throw new Advice(
       `${source} exports no tools; export Vercel AI SDK, LangChain or OpenAI Agents tools, an agent that has ` +
-        "them, or {name, inputSchema, execute} objects. If a function makes them, export what it returns",
+        "them, {name, inputSchema, execute} objects, or JSON schemas and the functions that serve them",
     );
   }
   if (!name) return all;
   const inside = new Set(discover(exported[name] ?? exported.default?.[name], name).map(({ tool }) => tool));
-  const picked = all.filter((found) => (inside.size > 0 ? inside.has(found.tool) : found.name === name));
+  const exports = all.filter((found) => inside.has(found.tool) || found.from === name);
+  const picked = exports.length > 0 ? exports : all.filter((found) => found.name === name);
   if (picked.length > 0) return picked;
   throw new Advice(`${source} has no tool under the name ${name}; it has ${all.map((found) => found.name).join(", ")}`);
 }
@@ -120,6 +142,7 @@ async function adapt(kind, tool, project) {
     input_schema: { type: "object", properties: {} },
     read_only: (tool.annotations ?? tool.metadata?.annotations ?? tool.metadata)?.readOnlyHint === true,
   };
+  if (tool.uncallable) return { ...listed, uncallable: tool.uncallable };
   try {
     const adapted = await require(`../adapters/${kind}.cjs`).adapt(tool, project);
     JSON.stringify(adapted); // one schema that is no JSON must not take the list down
@@ -149,6 +172,7 @@ function explain(error, file, blocked) {
   const next = blocked
     ? `It tried to reach ${blocked}, which is not in allow_hosts: put a fake in place with setup, or allow the host.`
     : (nextSteps.find(([pattern]) => pattern.test(`${error?.code} ${messageOf(error)}`))?.[1] ??
+      keyStep(error) ??
       (unaided ? installTsx : "Fix that, or keep it from running when the module is imported."));
   return `cannot import ${file}:\n${stack.trim().slice(0, 3000).replace(/^/gm, "  | ")}\n${next}`;
 }

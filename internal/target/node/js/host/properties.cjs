@@ -41,7 +41,9 @@ class Properties {
    * @param {unknown} module the exports of the module with the tools
    */
   constructor(exported, held, module) {
-    const listed = Array.isArray(exported) ? exported.map((each) => [each?.name, each]) : Object.entries(exported ?? {});
+    const listed = Array.isArray(exported)
+      ? exported.map((each) => [each?.name, each])
+      : Object.entries(exported ?? {});
     /** @type {Map<string, Property>} */
     this.all = new Map(/** @type {[string, Property][]} */ (listed));
     const isWrong = listed.some(([name, each]) => !name || typeof each !== "function");

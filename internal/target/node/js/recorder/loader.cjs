@@ -61,7 +61,10 @@ function load(url, context, next) {
       const source = typeof loaded.source === "string" ? loaded.source : new TextDecoder().decode(loaded.source);
       if (!watched.has(file)) return { ...loaded, source: amend(source, file) };
       const self = `import * as __agentkit from ${JSON.stringify(url)};`;
-      const report = `${handOver}?.("module", { exported: __agentkit, file: ${JSON.stringify(file)} });`;
+      const functions = [...source.matchAll(/^(?:export )?(?:async )?function (\w+)/gm)];
+      const setters = functions.map(([, name]) => `${name}: (__value) => { ${name} = __value; }`);
+      const members = `exported: __agentkit, file: ${JSON.stringify(file)}, setters: { ${[...new Set(setters)]} }`;
+      const report = `${handOver}?.("module", { ${members} });`;
       return { ...loaded, source: `${source}\n;${self}${report}\n` };
     } catch {
       return loaded; // it is no file

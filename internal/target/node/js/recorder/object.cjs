@@ -3,6 +3,7 @@
 const { parse } = require("node:path");
 const { caller } = require("../blame.cjs");
 const { discover } = require("../discover.cjs");
+const { watchDeclared } = require("./declared.cjs");
 const { around, begin, observe, parsed, refused, safely } = require("./events.cjs");
 
 /** @type {WeakMap<object, string | undefined>} the file that defines each execute */
@@ -97,13 +98,15 @@ function vercelTool(define) {
   });
 }
 
-/** @param {{exported: unknown, file: string}} loaded a file that the user named as holding tools */
-function watchModule({ exported, file }) {
+/** @param {import("./declared.cjs").Loaded} loaded */
+function watchModule(loaded) {
+  const { exported, file } = loaded;
   for (const { name, kind, tool } of discover(exported, parse(file).name)) {
     if (kind !== "object" || typeof tool.execute !== "function") continue;
     sources.set(tool.execute, file);
     watch(tool, name);
   }
+  watchDeclared(loaded, watchModule);
 }
 
 module.exports = { module: watchModule, vercelExecute, vercelParse, vercelTool };

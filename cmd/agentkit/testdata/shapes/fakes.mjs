@@ -1,0 +1,2 @@
+export const state = { stock: { pen: 2 } };
+export const greeting = "hello";
