@@ -74,13 +74,19 @@ def everything(module: ModuleType) -> list[Tool]:
     declared_tools = of_declarations(module, tools)
     unmatched: list[Tool] = [tool for tool in declared_tools if isinstance(tool, Skipped)]
     if len(unmatched) < len(declared_tools):
-        taken = {tool.name for tool in declared_tools}
-        tools = declared_tools + [tool for tool in tools if is_marked(tool) and tool.name not in taken]
+        tools = declared_tools + [tool for tool in tools if not is_among(tool, declared_tools)]
     tools += products(values, module, tools)
     if any(map(is_marked, tools)):
         return tools  # where tools are marked as such, the other functions are helpers
     tools += functions_in(values, module, tools)
     return tools or imported or bare_classes(values, module) or unmatched
+
+
+def is_among(tool: Tool, others: list[Tool]) -> bool:
+    """Whether a function of a table was also found with its schema."""
+    if is_marked(tool):
+        return False
+    return any(tool.name == other.name or tool.function is other.function for other in others)
 
 
 def is_marked(tool: Tool) -> bool:

@@ -18,6 +18,7 @@ from .tool import Tool, file_of, is_function, written
 Scope = dict[str, Any]
 TOOL_NAME = re.compile(r"name|^(tool|function|func|fn|action)$", re.IGNORECASE)
 DISPATCHES = re.compile(r"^_*(dispatch|execute|exec|call|handle|run|invoke|process|route|use)|dispatch", re.IGNORECASE)
+FOR_TOOLS = re.compile(r"tool|function|action|skill", re.IGNORECASE)
 MAX_ITEMS = 1000  # anything longer is data
 
 
@@ -75,8 +76,11 @@ def is_small(value: Any) -> bool:
 
 def declared_in(scope: Scope) -> list[Declaration]:
     """The declarations without a function that a scope holds, or that one of its functions spells out."""
-    values = [value for key, value in scope.items() if is_small(value) and not key.startswith("__")]
-    found = [each for value in values for each in declarations.listed(value)]
+    found: list[Declaration] = []
+    for key, value in scope.items():
+        if is_small(value) and not key.startswith("__"):
+            # Reports and templates have descriptions and parameters too.
+            found += [each for each in declarations.listed(value) if not each.loose or FOR_TOOLS.search(key)]
     for value in () if found else scope.values():
         if is_function(value) and classes.spells_declaration(value, 0):
             with contextlib.suppress(Exception):  # it needs what only a running agent has

@@ -56,10 +56,12 @@ def is_same(tool: Tool, other: Tool) -> bool:
     """Whether two tools of one name are one tool that was found twice."""
     if tool.function is None or other.function is None:
         return tool.description == other.description
-    if written(tool.function) is not written(other.function):
-        return False
-    # A framework copies a tool for each agent that has it, and the instance behind it too.
-    return not isinstance(tool, Plain) or bindings(tool.function) == bindings(other.function)
+    first, second = written(tool.function), written(other.function)
+    if isinstance(tool, Plain):
+        return first is second and bindings(tool.function) == bindings(other.function)
+    # A framework may wrap a function anew for each agent that has it.
+    same_code = getattr(first, "__code__", first) is getattr(second, "__code__", second)
+    return first is second or same_code and tool.description == other.description
 
 
 def bindings(function: Any) -> list[int]:
