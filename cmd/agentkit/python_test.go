@@ -200,7 +200,7 @@ func TestPythonHints(t *testing.T) {
 		`"tags":{"description":"Labels, in any order.","type":"array","items":{"type":"string"},"uniqueItems":true}`,
 		`"root":{"description":"The top.","$ref":"#/$defs/Node"}`,
 		`"limit":{"type":"integer","minimum":1,"description":"How many.","default":5}`,
-		`"uncallable":"JSON cannot express its parameter db: it is a Connection; add `,
+		`"uncallable":"JSON cannot express its parameter db: it is a Connection; put `,
 	)
 }
 
