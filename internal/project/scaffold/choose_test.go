@@ -46,6 +46,13 @@ func TestEachToolHasOneTarget(t *testing.T) {
 			"tools/find.py": "from .http import get\n" + decorated, "tools/http.py": "def get(url): ...\n",
 			"main.py": "from tools.find import find\napp = FastAPI()\n",
 		}, "tools/find.py"},
+		"a function that gathers tools": {files{
+			"search.py": decorated, "base.py": "def get_tools():\n    from search import find\n    return [find]\n",
+			"graph.py": "from base import get_tools\ntools = get_tools()\n",
+		}, "search.py"},
+		"a function that is wrapped later": {files{
+			"app.py": "def find(q): ...\ndef main():\n    run(FunctionTool.from_defaults(fn=find))\n",
+		}, "app.py"},
 		"a web app alone": {files{"main.py": "app = FastAPI()\n"}, "main.py"},
 	} {
 		d := &draft{dir: project(t, c.files)}

@@ -23,7 +23,9 @@ var (
 	pySubclass  = lazy.Regexp(`(?m)^class \w+\((\w+\.)*(Base)?Tool\b`)
 	pyWrapped   = lazy.Regexp(`^\w+[^=\n]*= *(\w+\.)*(FunctionTool|StructuredTool|Tool|function_tool|tool)\b[\w.]*\(`)
 	pyRunMethod = lazy.Regexp(`(?m)^\s+(async +)?def +(_?invoke|_?a?run|_?execute|call|forward|__call__)\(`)
-	pyToolList  = lazy.Regexp(`(?i)\b\w*(?:tools|functions)\w* *(?::[^=\n]+)?= *(\[(?:[^\[\]]|\[[^\[\]]*\])*\]|[\w.]+)`)
+	pyToolList  = lazy.Regexp(`(?i)\b\w*(?:tools|functions)\w* *(?::[^=\n]+)?= *(\[(?:[^\[\]]|\[[^\[\]]*\])*\]|[\w.]+\(?)`)
+	pyWrapper   = lazy.Regexp(`\b(?:FunctionTool|StructuredTool)[\w.]*\(\s*(?:\w+ *= *)?([\w.]+)`)
+	pyCallee    = lazy.Regexp(`[\w.]+\(`)
 	pyFactory   = lazy.Regexp(`(?is)^def +\w*tool\w*\(.*\n\s+(async +)?def .*\n\s+return +[\[{]`)
 	pyHooks     = lazy.Regexp(`(callbacks?|guardrails|middleware|hooks) *=`)
 	pyWebApp    = lazy.Regexp(`(?m)^\w+(: *\w+)? *= *(fastapi\.)?FastAPI\(`)
@@ -106,10 +108,7 @@ func (f *pythonFile) readImports(code string) {
 }
 
 func (f *pythonFile) readStatement(statement string, usesFramework bool) {
-	var listed []string
-	for _, match := range pyToolList().FindAllStringSubmatch(statement, -1) {
-		listed = append(listed, pyWord().FindAllString(match[1], -1)...)
-	}
+	listed := listedIn(statement)
 	f.listed = append(f.listed, listed...)
 	if definition := pyDefinition().FindStringSubmatch(statement); definition != nil {
 		f.readDefinition(statement, definition[1], definition[2], usesFramework)
@@ -130,6 +129,21 @@ func (f *pythonFile) readStatement(statement string, usesFramework bool) {
 		f.holders[name] = append(f.holders[name], pyWord().FindAllString(value, -1)...)
 	}
 	f.isAgent = f.isAgent || isAgent
+}
+
+// listedIn returns the names that a statement uses as tools. A function that it calls to get some is none.
+func listedIn(statement string) (names []string) {
+	for _, match := range pyToolList().FindAllStringSubmatch(statement, -1) {
+		items := pyCallee().ReplaceAllString(match[1], "(")
+		names = append(names, pyWord().FindAllString(items, -1)...)
+	}
+	if pyWrapped().MatchString(statement) { // the variable is the tool
+		return names
+	}
+	for _, match := range pyWrapper().FindAllStringSubmatch(statement, -1) {
+		names = append(names, match[1])
+	}
+	return names
 }
 
 func (f *pythonFile) readDefinition(statement, keyword, name string, usesFramework bool) {
