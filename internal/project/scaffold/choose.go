@@ -44,6 +44,8 @@ func (d *draft) addPython(p pythonProject) {
 			continue
 		case len(f.functions) == 0 || len(f.marked) > 0:
 			continue
+		case p.servesAny(f, covered): // it only gathers tools
+			continue
 		}
 		slices.Sort(shared)
 		d.add(server{name: d.nameOf(f.path), key: "python", source: f.path, skipped: slices.Compact(shared)})

@@ -47,8 +47,8 @@ func TestEachToolHasOneTarget(t *testing.T) {
 			"main.py": "from tools.find import find\napp = FastAPI()\n",
 		}, "tools/find.py"},
 		"a function that gathers tools": {files{
-			"search.py": decorated, "base.py": "def get_tools():\n    from search import find\n    return [find]\n",
-			"graph.py": "from base import get_tools\ntools = get_tools()\n",
+			"search.py": decorated, "tools/base.py": "def get_tools():\n    from search import find\n    return [find]\n",
+			"graph.py": "from tools.base import get_tools\ntools = get_tools()\n",
 		}, "search.py"},
 		"a function that is wrapped later": {files{
 			"app.py": "def find(q): ...\ndef main():\n    run(FunctionTool.from_defaults(fn=find))\n",
