@@ -79,7 +79,7 @@ func (s *survey) distinct(t *Tool, args any) any {
 	return args
 }
 
-// The markers from FirstMarker on are left to the cases.
+// FirstMarker is the first of the markers that are left to the cases.
 const FirstMarker = 256
 
 func (s *survey) marker() string {

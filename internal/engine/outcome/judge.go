@@ -242,7 +242,8 @@ func (o *Outcome) errorTexts(t tool.Tool) (texts []string) {
 	jsonval.Walk(data, 50, func(path jsonval.Path, v any) {
 		text, ok := v.(string)
 		inList := path.String() != path.Field()
-		if ok && !(t.ReadOnly && inList) && words.OneOf(words.Stems(path.Name()), "error exception warning message detail reason") {
+		isData := t.ReadOnly && inList
+		if ok && !isData && words.OneOf(words.Stems(path.Name()), "error exception warning message detail reason") {
 			texts = append(texts, text)
 		}
 	})

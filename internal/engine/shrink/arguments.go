@@ -105,7 +105,8 @@ func (c *call) prune() {
 			return
 		}
 		working, has := jsonval.Get(c.g.Working, path)
-		if !(has && c.set(path, working)) && generate.HasMarker(text) {
+		restored := has && c.set(path, working)
+		if !restored && generate.HasMarker(text) {
 			c.set(path, safety.Word)
 		}
 	})

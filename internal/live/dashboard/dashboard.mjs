@@ -12,11 +12,11 @@ import {
   pageData,
   timeline,
   tone,
-} from "../viewer/viewer.mjs";
+} from "../../viewer/viewer.mjs";
 
 /**
  * @typedef {{layer: string, reason: string}} Notice
- * @typedef {import("../viewer/viewer.mjs").Call & {id: number, session: string, at: number, refusal?: Notice, warnings?: Notice[]}} Entry
+ * @typedef {import("../../viewer/viewer.mjs").Call & {id: number, session: string, at: number, refusal?: Notice, warnings?: Notice[]}} Entry
  */
 /** @type {{server: string, most: number}} */
 const { server, most } = pageData();

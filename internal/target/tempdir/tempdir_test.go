@@ -17,7 +17,7 @@ func TestOnlyAFolderWithoutItsOwnerIsAbandoned(t *testing.T) {
 			t.Fatal(err)
 		}
 		dirs[i] = dir
-		defer dir.Remove()
+		defer dir.Remove() //nolint:errcheck // the test's own folder goes too
 	}
 	if err := os.Mkdir(filepath.Join(os.TempDir(), Prefix+"of-the-user"), 0o700); err != nil {
 		t.Fatal(err)

@@ -1,4 +1,6 @@
-from tools import bank as state  # noqa: F401
+import tools
+
+state = tools.bank
 
 
 def property_no_debt(call, state, before):

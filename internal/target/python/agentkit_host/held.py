@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import standins
-from .copies import MISSING, Fields, clone, put_back, same
+from .copies import Fields, clone, put_back, same
 from .jsonable import jsonable
 
 # An object with more values than this is shown by its changed records alone.

@@ -79,7 +79,8 @@ const methods = {
   call: (params, id) => methods.read(params, id).finally(held.touch),
   read: (params, id) => properties.around(params.tool, inputOf(params), () => answer(params, id)),
   // What calls do at the same time cannot be put down to one of them, so they are not judged.
-  batch: (params, id) => Promise.all(params.calls.map((/** @type {Params} */ call) => answer(call, id))).finally(held.touch),
+  batch: (params, id) =>
+    Promise.all(params.calls.map((/** @type {Params} */ call) => answer(call, id))).finally(held.touch),
   held: (params) => held.look(params.whole),
   save: (params) => held.save(params.name),
   restore: (params) => held.restore(params.name),
