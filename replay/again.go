@@ -132,7 +132,7 @@ func (f *Failure) otherFault(outcomes []outcome.Outcome) (outcome.Verdict, bool)
 	}
 	for _, o := range outcomes[max(0, underTest):] {
 		for _, fault := range o.Faults {
-			if fault.Check.Severity() == report.Error {
+			if fault.Check.Severity() == report.Error && !fault.OnPurpose() {
 				return fault, true
 			}
 		}

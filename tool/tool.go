@@ -78,6 +78,9 @@ type Thrown struct {
 	Deliberate bool `json:"deliberate"`
 	// Fault says that it is a bug whatever its class, as a panic or an HTTP 500 is.
 	Fault bool `json:"fault"`
+	// EndsRun is set if the tool's framework lets it end the agent's run. It says how, in
+	// that framework, to hand it to the model instead.
+	EndsRun string `json:"ends_run,omitempty"`
 }
 
 // A Target is something that serves tools.

@@ -121,7 +121,7 @@ func (u *unit) noteDoubt(doubt string, tr trial, o runner.Observation) {
 // noteReadFault makes a candidate of a read that showed a fault after a case's steps.
 func (u *unit) noteReadFault(read outcome.Outcome, after trial) {
 	fault := read.Faults[0]
-	if fault.Check == report.GiantOutput || fault.Check == report.Uncaught || after.Invalid {
+	if slices.Contains([]report.Check{report.GiantOutput, report.Uncaught, report.EndsRun}, fault.Check) || after.Invalid {
 		return
 	}
 	in := generate.Input{Call: read.Call, Args: generate.ArgsOf(read.Call), Tier: generate.Edge}

@@ -85,7 +85,7 @@ func (p *prover) proveAll(ctx context.Context, t *toolRun, all []*candidate) (pr
 		t.confirmed, t.invalidFamily = map[candidateKey]bool{}, map[report.Check]bool{}
 	}
 	all = slices.DeleteFunc(all, func(c *candidate) bool { return c.doubt && !p.settle(ctx, c) })
-	for _, c := range p.group(t, all) {
+	for _, c := range p.group(t, t.withoutSurroundings(all)) {
 		if t.hasBetter(c) {
 			continue
 		}
@@ -278,7 +278,7 @@ func (p *prover) reproduce(ctx context.Context, found *proof) (_ runner.Case, re
 
 // explained reports whether an error is known not to be the fault that the wire suggested.
 func (p *prover) explained(o outcome.Outcome) bool {
-	return !slices.ContainsFunc(o.Faults, func(v outcome.Verdict) bool { return v.Check != report.Uncaught })
+	return !slices.ContainsFunc(o.Faults, func(v outcome.Verdict) bool { return v.Check != report.Uncaught && !v.IsRefusal })
 }
 
 // lastNeeded returns how many steps it took to show the candidate.

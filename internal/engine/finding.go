@@ -57,6 +57,8 @@ func (r *run) addFinding(p proof) {
 		finding.Note = "Seen once, and never again on a fresh start."
 		r.Findings = append(r.Findings, finding)
 		return
+	case p.OnPurpose():
+		finding.Note = onPurposeNote
 	case p.Warning && p.check.OnAnswer() && !f.SDK:
 		finding.Note = "It takes a value that no model would send, so it costs no points."
 	case len(p.also) > 0:
@@ -136,6 +138,8 @@ func (p proof) origin() *report.Origin {
 		line := strings.ReplaceAll(strings.TrimPrefix(p.Message, "wrote "), cmp.Or(p.Tool, "\x00"), "")
 		opening := slices.DeleteFunc(words.Split(line), func(w string) bool { return strings.ContainsAny(w, "0123456789") })
 		o.Group, o.Quorum = strings.Join(opening[:2], " "), 2
+	case p.OnPurpose():
+		o.Group, o.Quorum = p.Cause, 2
 	case p.envelope:
 		o.Group = "envelope"
 	case p.unchecked && p.invalid && family(p.Check) == report.Exception:

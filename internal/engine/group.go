@@ -23,7 +23,10 @@ func family(c report.Check) report.Check {
 // input come first. Each missing argument check shows in many ways, one for each type that
 // gets past it, so one candidate stands for all of those.
 func (r *run) group(t *toolRun, all []*candidate) (picked []*candidate) {
-	isMissingCheck := func(c *candidate) bool { return c.invalid && c.check.OnAnswer() && !c.doubt }
+	isMissingCheck := func(c *candidate) bool {
+		mayBeMeant := c.doubt || c.OnPurpose()
+		return c.invalid && c.check.OnAnswer() && !mayBeMeant
+	}
 	picked = slices.DeleteFunc(slices.Clone(all), isMissingCheck)
 	slices.SortStableFunc(picked, func(a, b *candidate) int { return cmp.Compare(a.rank(), b.rank()) })
 	valid := len(picked)

@@ -11,7 +11,7 @@ func onAnswer(name report.Check) *Check {
 		for i := range o.Results {
 			for _, fault := range o.Results[i].Faults {
 				if fault.Check == name {
-					found = append(found, Violation{Verdict: fault})
+					found = append(found, withRemedy(fault, &o.Results[i]))
 				}
 			}
 		}

@@ -40,7 +40,7 @@ type Check struct {
 // All lists the checks.
 var All = []*Check{
 	onAnswer(report.Exit), onAnswer(report.Hang), onAnswer(report.Exception), onAnswer(report.BadOutput),
-	onAnswer(report.StdoutNoise), onAnswer(report.GiantOutput), onAnswer(report.Uncaught),
+	onAnswer(report.StdoutNoise), onAnswer(report.GiantOutput), onAnswer(report.Uncaught), onAnswer(report.EndsRun),
 	userProperties,
 	readsWork,
 	refusalChangesNothing,

@@ -22,7 +22,7 @@ func (ch *Check) Lags() bool { return ch.Name == report.Exit || ch.Name == repor
 
 // Probes reports whether the check needs an instance that tells what it throws.
 func (ch *Check) Probes() bool {
-	return ch.Name == report.Exception || ch.Name == report.BadOutput || ch.Name == report.Uncaught
+	return slices.Contains([]report.Check{report.Exception, report.BadOutput, report.Uncaught, report.EndsRun}, ch.Name)
 }
 
 // Match returns the violation in an observation that is the fault want.

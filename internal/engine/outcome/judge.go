@@ -158,14 +158,18 @@ func (o *Outcome) judgeProcess() {
 
 func (o *Outcome) judgeError(t tool.Tool) {
 	d := o.diagnose()
+	// To a tool that takes SQL, the database's complaint is the right answer.
+	isAnswer := d.Kind == crash.Uncaught && d.Class == crash.SQLError && takesSQL(t)
+	if o.judgeEnding(d, isAnswer || d.Kind == crash.Refusal) {
+		return
+	}
 	switch d.Kind {
 	case crash.Bug:
 		if !o.ErrorInText || !o.quotes(d.Message) {
 			o.blameThrown(report.Exception, "", d)
 		}
 	case crash.Uncaught:
-		// To a tool that takes SQL, the database's complaint is the right answer.
-		if d.Class != crash.SQLError || !takesSQL(t) {
+		if !isAnswer {
 			o.blameThrown(report.Uncaught, "", d).Cause = strings.TrimPrefix(d.Class, "json.decoder.")
 		}
 	case crash.BadOutput:

@@ -26,7 +26,12 @@ type Verdict struct {
 	Cause    string       `json:"cause"` // the message with its values taken out
 	Location string       `json:"location,omitempty"`
 	InSDK    bool         `json:"-"` // it happened before any of the tool's code ran
+	// IsRefusal says that the error is a proper refusal, and its only fault is to end the run.
+	IsRefusal bool `json:"-"`
 }
+
+// OnPurpose reports whether the fault is a tool's own raise or throw that ends the run.
+func (v Verdict) OnPurpose() bool { return v.Check == report.EndsRun && v.Cause == OnPurpose }
 
 // Matches reports whether other is the fault v. An empty Tool or Cause in v
 // matches any.
@@ -62,7 +67,7 @@ func (o Outcome) Refused() bool { return o.Status == tool.Error && o.Missing == 
 
 // RefusedOnPurpose reports whether the tool refused the call, and no crash was the reason.
 func (o Outcome) RefusedOnPurpose() bool {
-	return o.Refused() && !slices.ContainsFunc(o.Faults, func(v Verdict) bool { return v.Check != report.StdoutNoise })
+	return o.Refused() && !slices.ContainsFunc(o.Faults, func(v Verdict) bool { return v.Check != report.StdoutNoise && !v.IsRefusal })
 }
 
 // Lost reports whether the instance is of no more use.

@@ -1,5 +1,7 @@
 // Finds the tools among a module's exports.
 
+const { noteHolder } = require("./holders.cjs");
+
 /** @typedef {"langchain" | "openai" | "object"} Kind */
 
 // The members through which the frameworks' agents, graphs and toolkits hold their tools.
@@ -59,6 +61,7 @@ function discover(exported, fallback) {
       return;
     }
     seen.add(value);
+    noteHolder(value);
     for (const [name, read] of members(value, key)) {
       try {
         visit(read(), name, name === key && depth === 0 ? 0 : depth + 1, Array.isArray(value));

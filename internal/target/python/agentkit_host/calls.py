@@ -8,6 +8,7 @@ from types import ModuleType, TracebackType
 from typing import Any
 
 from . import blame, loop
+from .endings import EndsRun
 from .held import Held
 from .jsonable import jsonable, text_of
 from .network import Guard
@@ -25,6 +26,8 @@ class Caller:
         self.guard = guard
         self.debug = debug
         self.last: TracebackType | None = None
+        for tool in tools:
+            tool.prepare()
         self.held = Held()
         self.properties = Properties(module, self.held)
         self.threads = set(threading.enumerate())
@@ -52,7 +55,7 @@ class Caller:
         raised.clear()
         wants.begin(own_file)
         self.guard.begin()
-        at_fault = False
+        at_fault, remedy = False, ""
         try:
             result = tool.call(arguments)
             if hasattr(type(result), "__await__"):
@@ -68,12 +71,18 @@ class Caller:
         except Refused as error:
             answer = {"text": blame.message_of(error), "error": True}
             at_fault = isinstance(error, ServerError)
+        except EndsRun as ended:
+            answer = {"text": f"{INVALID}{blame.message_of(ended.error)}", "error": True}
+            raised.append(ended.error)
+            remedy = ended.remedy
         except BaseException as error:
             # Unless it passed through the user's code, the framework turned the call down.
             answer = {"text": f"{INVALID}{blame.message_of(error)}", "error": True}
             raised.insert(0, error)
         if raised:
             self.accuse(answer, own_file, arguments, at_fault)
+        if remedy and "thrown" in answer:
+            answer["thrown"]["ends_run"] = remedy
         if self.guard.blocked:
             answer["blocked"] = self.guard.blocked
         return answer

@@ -45,6 +45,8 @@ class Tool:
         self.output_schema = output_schema
         self.read_only = read_only
         self.uncallable = uncallable
+        # Does what its agent does before the first call. It runs once all tools are found.
+        self.prepare: Callable[[], None] = lambda: None
 
 
 class Refused(Exception):

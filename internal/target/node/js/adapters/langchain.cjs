@@ -2,8 +2,11 @@
 
 const { blame, linesOf, messageOf } = require("../blame.cjs");
 const { Call, refusal, success } = require("../host/call.cjs");
+const { EndsRun } = require("../host/remedy.cjs");
+const { holderOf } = require("../holders.cjs");
 const { readSchema } = require("./schema.cjs");
 
+const remedy = "Return the error as text, or take handleToolErrors: false off the ToolNode.";
 // These read a graph's state from the surroundings, where no stand-in can see it.
 const ambient = /\b(?:getContextVariable|getCurrentTaskInput|getPreviousState)\b[^,}]*\(/;
 
@@ -57,7 +60,7 @@ async function adapt(tool, project) {
       if (!entered.has(call) && !file) return refusal(error);
       if (entered.get(call)?.returned) return { text: "", malformed: messageOf(error).split("\n", 1)[0] };
       if (linesOf(file).some((line) => ambient.test(line))) call.lacks ??= "its graph's state";
-      throw error;
+      throw holderOf(tool)?.handleToolErrors === false ? new EndsRun(error, remedy) : error;
     }
     const { value } = entered.get(call) ?? {};
     const content = tool.responseFormat === "content_and_artifact" && Array.isArray(value) ? value[0] : value;

@@ -2,7 +2,22 @@
 
 const { blame } = require("../blame.cjs");
 const { refusal, success } = require("../host/call.cjs");
+const { ending } = require("../host/remedy.cjs");
 const { readSchema, standardCheck } = require("./schema.cjs");
+
+const oldRemedy = "Catch it and return the error as the result, or upgrade to AI SDK 5, which hands errors to the model.";
+const hookRemedy = "Catch it there: the AI SDK hands only the errors of execute to the model.";
+
+/**
+ * @param {any} result of execute, which may yield preliminary outputs
+ * @returns {Promise<any>}
+ */
+async function lastOutput(result) {
+  if (!result?.[Symbol.asyncIterator]) return result;
+  let output;
+  for await (output of result);
+  return output;
+}
 
 /**
  * @param {any} tool
@@ -18,6 +33,7 @@ async function adapt(tool, project) {
   const { outputSchema } = tool;
   const outputJson = outputSchema?.type && !outputSchema["~standard"] ? outputSchema : undefined;
   const forModel = tool.toModelOutput ?? tool.experimental_toToolResultContent;
+  const major = Number.parseInt(sdk?.version ?? "", 10);
 
   /** @type {import("../host/call.cjs").Run} */
   async function run(sent, call) {
@@ -41,17 +57,20 @@ async function adapt(tool, project) {
       experimental_context: context,
       context,
     };
-    const result = tool.execute(input, call.standIn("its second argument", options));
-    let output;
-    if (result?.[Symbol.asyncIterator]) for await (output of result);
-    else output = await result;
+    const given = call.standIn("its second argument", options);
+    if (sdk) {
+      await ending(hookRemedy, () => tool.onInputAvailable?.({ ...options, input }));
+      // The call is taken as approved, but the function that asks for that still runs.
+      if (typeof tool.needsApproval === "function") await ending(hookRemedy, () => tool.needsApproval(input, given));
+    }
+    const output = await ending(major < 5 ? oldRemedy : "", () => lastOutput(tool.execute(input, given)));
 
     if (output?.isError === true) return { ...success(output), error: true };
     const data = output?.structuredContent ?? output;
     const valid = outputSchema?.["~standard"] && (await standardCheck(outputSchema, data));
     if (valid && !valid.success) return { text: "", malformed: `the result breaks its output schema: ${valid.error}` };
     if (sdk && forModel) {
-      const shown = await forModel(Number.parseInt(sdk.version, 10) < 6 ? output : { toolCallId, input, output });
+      const shown = await ending(hookRemedy, () => forModel(major < 6 ? output : { toolCallId, input, output }));
       const value = shown?.value ?? shown;
       // A model does not read an image as text, so its size is no fault.
       return success(Array.isArray(value) && shown.type !== "json" ? value.map((part) => part.text).join("") : value);

@@ -3,13 +3,14 @@
 const { AsyncLocalStorage } = require("node:async_hooks");
 const { blame, caller, messageOf, unsetVariable } = require("../blame.cjs");
 const { blockedHost } = require("./guard.cjs");
+const { EndsRun } = require("./remedy.cjs");
 
 /**
  * @typedef {object} Answer
  * @property {string} text
  * @property {unknown} [structured]
  * @property {boolean} [error]
- * @property {import("../blame.cjs").Thrown} [thrown]
+ * @property {import("../blame.cjs").Thrown & {ends_run?: string}} [thrown]
  * @property {string} [malformed]
  * @property {string} [blocked]
  * @property {string} [unset]
@@ -110,6 +111,10 @@ class Call {
    * @returns {Answer}
    */
   #failure(error) {
+    if (error instanceof EndsRun) {
+      const answer = this.#failure(error.cause);
+      return { ...answer, thrown: answer.thrown && { ...answer.thrown, ends_run: error.message } };
+    }
     this.blocked ??= blockedHost(error);
     const thrown = blame(error);
     if (this.lacks && !thrown.deliberate) {

@@ -5,21 +5,27 @@ from __future__ import annotations
 import sys
 from typing import Any
 
+from ..endings import ending
 from ..recorder import events
 from ..tool import Refused, Tool, is_a
 
 SUBCLASSED = ("BaseTool",)
+REMEDY = 'Return the error as text, or set tool_failure_policy to "warn".'
+# By the id of a tool, a task or an agent: the first task, agent and crew that have it.
+holders: dict[int, dict[str, Any]] = {}
 
 
 def find(value: Any) -> list[Tool] | None:
     if is_a(value, "crewai", "BaseTool", "CrewStructuredTool"):
         return [tool_of(value)]
     if is_a(value, "crewai", "Crew"):
-        inside = [*value.agents, *value.tasks]
+        role, inside = "crew", [*value.agents, *value.tasks]
     elif is_a(value, "crewai", "BaseAgent", "Task"):
-        inside = value.tools or []
+        role, inside = "task" if is_a(value, "crewai", "Task") else "agent", value.tools or []
     else:
         return None
+    for item in inside:
+        holders[id(item)] = {**holders.get(id(value), {}), role: value, **holders.get(id(item), {})}
     return [tool for item in inside for tool in find(item) or ()]
 
 
@@ -39,17 +45,40 @@ def outcome(result: Any) -> Any:
     return result
 
 
+def remedy_for(tool: Any) -> str:
+    policy_of = getattr(sys.modules.get("crewai.tools.tool_failure"), "resolve_tool_failure_policy", None)
+    return REMEDY if policy_of and policy_of(tool, **holders.get(id(tool), {})) == "raise" else ""
+
+
+def run(tool: Any, arguments: dict[str, Any]) -> Any:
+    tool.current_usage_count = 0  # its limit is for one run of a crew
+    with ending(remedy_for(tool)):
+        return outcome(tool.run(**arguments) if hasattr(tool, "run") else tool.invoke(arguments))
+
+
+def run_with_hooks(hooks: Any, tool: Any, arguments: dict[str, Any]) -> Any:
+    context = hooks.ToolCallHookContext(name_of(tool), dict(arguments), tool, **holders.get(id(tool), {}))
+    if hooks.run_before_tool_call_hooks(context):
+        raise Refused("a hook blocked the call")
+    result = run(tool, context.tool_input)
+    context.raw_tool_result, context.tool_result = result, str(result)
+    altered = hooks.run_after_tool_call_hooks(context)
+    return result if altered in (None, str(result)) else altered
+
+
 def tool_of(tool: Any) -> Tool:
     def call(arguments: dict[str, Any]) -> Any:
-        tool.current_usage_count = 0  # its limit is for one run of a crew
-        return outcome(tool.run(**arguments) if hasattr(tool, "run") else tool.invoke(arguments))
+        hooks = sys.modules.get("crewai.hooks.tool_hooks")
+        if hasattr(hooks, "run_before_tool_call_hooks"):
+            return run_with_hooks(hooks, tool, arguments)
+        return run(tool, arguments)
 
     schema = tool.args_schema.model_json_schema() if tool.args_schema else {"type": "object", "properties": {}}
     return Tool(name_of(tool), tool.description, schema, call, function=function_of(tool))
 
 
 def record(module: Any) -> None:
-    def run(tool: Any, /, *args: Any, **kwargs: Any) -> events.Beginning:
+    def direct(tool: Any, /, *args: Any, **kwargs: Any) -> events.Beginning:
         arguments = dict(zip(tool.args_schema.model_fields, args, strict=False)) | kwargs
         return events.Beginning(name_of(tool), arguments, function_of(tool))
 
@@ -62,4 +91,4 @@ def record(module: Any) -> None:
     else:
         for owner in (module.BaseTool, module.Tool):
             for name in ("run", "arun"):
-                events.observe(owner, name, run, outcome)
+                events.observe(owner, name, direct, outcome)

@@ -10,8 +10,18 @@ from importlib import import_module
 from typing import Any
 
 from .. import blame, standins
+from ..endings import ending
 from ..recorder import events
-from ..tool import Refused, Tool, Unsendable, is_a
+from ..tool import INVALID, Refused, Tool, Unsendable, is_a, raised
+
+TOOL_REMEDY = "Return the error as text, or give the tool a failure_error_function that returns a message."
+GUARDRAIL_REMEDY = (
+    "Catch it in the guardrail and return ToolGuardrailFunctionOutput.reject_content(message): "
+    "failure_error_function does not see it."
+)
+HOOK_REMEDY = "Catch it in the agent's hook: failure_error_function does not see it."
+# By the id of a tool: the first agent that has it.
+agents: dict[int, Any] = {}
 
 
 def find(value: Any) -> list[Tool] | None:
@@ -28,6 +38,8 @@ def tools_in(value: Any, seen: set[int]) -> list[Tool]:
     if is_a(value, "agents", "Handoff"):
         return tools_in((getattr(value, "_agent_ref", None) or (lambda: None))(), seen)
     inside = [*value.tools, *getattr(value, "handoffs", ())] if is_a(value, "agents", "AgentBase", "Agent") else []
+    for item in inside:
+        agents.setdefault(id(item), value)
     return [tool for item in inside for tool in tools_in(item, seen)]
 
 
@@ -49,21 +61,53 @@ def function_of(tool: Any) -> Any:
     return getattr(tool, "__wrapped__", None) or enclosed(invoker_of(tool), "the_func") or invoker_of(tool)
 
 
-def tool_of(tool: Any) -> Tool:
-    invoke, make_context = invoker_of(tool), import_module("agents.tool_context").ToolContext
+async def guard(guardrails: Any, kind: str, **values: Any) -> None:
+    """A guardrail that trips was set up to stop the run, so that is a refusal too."""
+    for guardrail in guardrails or ():
+        with ending(GUARDRAIL_REMEDY):
+            verdict = await guardrail.run(getattr(import_module("agents"), kind)(**values))
+        if verdict.behavior["type"] != "allow":
+            raise Refused(verdict.behavior.get("message") or "a guardrail stopped the call")
 
-    async def call(arguments: dict[str, Any]) -> Any:
-        text = json.dumps(arguments)
-        context = make_context(
-            standins.context(), tool_name=tool.name, tool_call_id="call_agentkit", tool_arguments=text
-        )
-        limit = getattr(tool, "timeout_seconds", None)
+
+async def invoke(tool: Any, context: Any) -> Any:
+    """The tool's result, or the message that its failure_error_function makes of an exception."""
+    to_message = getattr(import_module("agents.tool"), "maybe_invoke_function_tool_failure_error_function", None)
+    with ending(TOOL_REMEDY if to_message else ""):
         try:
-            return await asyncio.wait_for(invoke(context, text), limit)
+            return await invoker_of(tool)(context, context.tool_arguments)
         except Exception as error:
             if blame.passed_through(error, "_validate_function_tool_output"):
                 raise Unsendable("the result does not fit the tool's output type") from None
-            raise
+            if to_message is None or invoker_of(tool) is tool.on_invoke_tool:  # the latter was made by hand
+                raise
+            if await to_message(function_tool=tool, context=context, error=error) is None:
+                raise
+            raised.append(error)
+            raise Refused(f"{INVALID}{blame.message_of(error)}") from None
+
+
+def tool_of(tool: Any) -> Tool:
+    make_context = import_module("agents.tool_context").ToolContext
+    no_agent = import_module("agents").Agent(name="agent")
+
+    async def call(arguments: dict[str, Any]) -> Any:
+        text, agent = json.dumps(arguments), agents.get(id(tool), no_agent)
+        context = make_context(
+            standins.context(), tool_name=tool.name, tool_call_id="call_agentkit", tool_arguments=text
+        )
+        await guard(getattr(tool, "tool_input_guardrails", ()), "ToolInputGuardrailData", context=context, agent=agent)
+        hooks = getattr(agent, "hooks", None)
+        if hooks:
+            with ending(HOOK_REMEDY):
+                await hooks.on_tool_start(context, agent, tool)
+        result = await asyncio.wait_for(invoke(tool, context), getattr(tool, "timeout_seconds", None))
+        after = getattr(tool, "tool_output_guardrails", ())
+        await guard(after, "ToolOutputGuardrailData", context=context, agent=agent, output=result)
+        if hooks:
+            with ending(HOOK_REMEDY):
+                await hooks.on_tool_end(context, agent, tool, result)
+        return result
 
     return Tool(tool.name, tool.description, tool.params_json_schema, call, function=function_of(tool))
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import inspect
-import json
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -12,6 +10,7 @@ from typing import Any
 from .. import loop, standins
 from ..recorder import events
 from ..tool import Tool, Unsendable, is_a
+from . import pydantic_ai_hooks
 
 PACKAGE = "pydantic_ai"
 
@@ -22,6 +21,8 @@ def find(value: Any) -> list[Tool] | None:
     if is_a(value, PACKAGE, "AbstractToolset"):
         return tools_in(value)
     if is_a(value, PACKAGE, "AbstractAgent"):
+        for toolset in value.toolsets:
+            pydantic_ai_hooks.note_agent(value, leaves_of(toolset))
         return [tool for toolset in value.toolsets for tool in tools_in(toolset)]
     return None
 
@@ -81,14 +82,10 @@ def unconditional(tool: Any) -> Any:
 
 def tool_of(toolset: Any, name: str, offered: Any) -> Tool:
     make_part = import_module(f"{PACKAGE}.messages").ToolReturnPart
+    hooks = pydantic_ai_hooks.Hooks(toolset, name, offered)
 
     async def call(arguments: dict[str, Any]) -> Any:
-        context = context_for(name)
-        values = offered.args_validator.validate_json(json.dumps(arguments))
-        check = getattr(offered, "args_validator_func", None)
-        if check and inspect.isawaitable(checked := check(context, **values)):
-            await checked
-        result = await toolset.call_tool(name, values, context, offered)
+        result = await hooks.call(arguments, context_for(name))
         result = result.return_value if is_a(result, PACKAGE, "ToolReturn") else result
         try:
             return make_part(name, result).model_response_str()
