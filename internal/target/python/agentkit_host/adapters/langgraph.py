@@ -77,6 +77,17 @@ def wants_async(error: NotImplementedError) -> bool:
     return blame.entries(error)[-1].tb_frame.f_globals.get("__name__") == "langchain.agents.middleware.types"
 
 
+class Configurable(standins.State):
+    """LangChain looks for keys of its own in it, also below a user's middleware, and the user needs none of them."""
+
+    def get(self, key: str, default: Any = None) -> Any:
+        is_langchain = sys._getframe(1).f_code.co_name == "ensure_config"
+        return dict.get(self, key, default) if is_langchain else super().get(key, default)
+
+    def copy(self) -> Configurable:
+        return Configurable(self)
+
+
 class Graph:
     """Runs a tool in a ToolNode, in a graph: only there does it get its state, store, runtime and stream."""
 
@@ -103,7 +114,7 @@ class Graph:
         state = standins.state().copy()
         earlier = dict.get(state, self.messages_key) or [self.messages.HumanMessage("Hello.")]
         state[self.messages_key] = [*earlier, self.messages.AIMessage("", tool_calls=[call])]
-        config = {**config, "configurable": standins.State(config["configurable"])}
+        config = {**config, "configurable": Configurable(config["configurable"])}
         if self.node is not self.spare_node:
             config["callbacks"] = [watcher()]
         return state, config
