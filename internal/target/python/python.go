@@ -29,8 +29,11 @@ type Target struct {
 }
 
 // defaults come before the config's variables. A fixed hash seed gives a set the
-// same order in every run.
-var defaults = []string{"PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONIOENCODING=utf-8:backslashreplace"}
+// same order in every run. A Crew opens a database as it is made, by default in the home folder.
+var defaults = []string{
+	"PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONIOENCODING=utf-8:backslashreplace",
+	"CREWAI_STORAGE_DIR=" + filepath.FromSlash(proc.Placeholder+"/../crewai"),
+}
 
 // Start loads the module in a fresh process.
 func (t *Target) Start(ctx context.Context) (tool.Session, error) {

@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import loop, standins
 from ..endings import ending, settled
-from ..tool import Lacking, Tool, raised
+from ..tool import Lacking, Refused, Tool, raised
 
 PACKAGE = "google.adk"
 TOOL_REMEDY = 'Return {"status": "error", "error_message": ...}, or give the agent an on_tool_error_callback.'
@@ -112,12 +112,14 @@ class Callbacks:
         if agent is None:
             return await self.tool.run_async(args=sent, tool_context=context)
         arguments = copy.deepcopy(sent)  # callbacks may change them
-        result = await self.run_stage("before", arguments, context)
-        if result is None:
-            result = await self.run_tool(arguments, context)
-        elif advice := standins.wants.behind(""):  # it kept the tool from running, for want of some state
+        instead = await self.run_stage("before", arguments, context)
+        advice = standins.wants.behind("")
+        if instead is not None and advice:  # it kept the tool from running, for want of some state
             raise Lacking(advice)
+        result = await self.run_tool(arguments, context) if instead is None else instead
         altered = await self.run_stage("after", arguments, context, result)
+        if isinstance(instead, str):  # a result in the tool's place would be a dict
+            raise Refused(instead)
         return result if altered is None else altered
 
     async def run_tool(self, arguments: dict[str, Any], context: Any) -> Any:
