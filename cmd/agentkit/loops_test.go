@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -112,4 +113,35 @@ func startModule(t *testing.T, source, environment string) tool.Session {
 	must(t, err)
 	t.Cleanup(func() { must(t, session.Close()) })
 	return session
+}
+
+func TestEndsRunNeedsTheAgent(t *testing.T) {
+	w := pythonProject(t, map[string]string{"agent.py": `import re
+from pydantic_ai import Agent, Tool
+agent = Agent("test")
+
+@agent.tool_plain
+def search(pattern: str) -> bool:
+    return bool(re.search(pattern, "tea"))
+
+@agent.tool_plain
+def brew(strong: bool = False) -> str:
+    if strong:
+        raise ValueError("too strong")
+    return "tea"
+
+@Tool
+def bare(pattern: str) -> bool:
+    return bool(re.match(pattern, "jam"))
+`})
+	r := w.results(fails, "fuzz", "--read-only", "*", "--cases", "60", "--interpreter", venv(t, "frameworks"), "agent.py")
+	var found []string
+	for _, f := range r.Findings {
+		found = append(found, fmt.Sprint(f.Tool, " ", f.Check, " ", f.Severity, " ", strings.Contains(f.Fix, "ModelRetry")))
+	}
+	slices.Sort(found)
+	want := []string{"bare uncaught warning false", "brew ends-run warning true", "search ends-run error true"}
+	if !slices.Equal(found, want) {
+		t.Errorf("got %q, want %q", found, want)
+	}
 }

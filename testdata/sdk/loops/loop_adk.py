@@ -5,11 +5,12 @@ import scripted
 from google.adk.agents import Agent
 from google.adk.apps import App
 from google.adk.models import BaseLlm, LlmResponse
-from google.adk.plugins import BasePlugin
+from google.adk.plugins import BasePlugin, ReflectAndRetryToolPlugin
 from google.adk.runners import InMemoryRunner
 from google.genai import types
 
 logging.disable()
+tools = []  # agentkit finds each function here first, and must still call it as its agent does
 
 
 class Model(BaseLlm):
@@ -28,7 +29,8 @@ class Catcher(BasePlugin):
 
 
 def _app(name, plugins=(), **callbacks):
-    agent = Agent(name=name, model=Model(model="scripted"), tools=[scripted.named(name)], **callbacks)
+    tools.append(scripted.named(name))
+    agent = Agent(name=name, model=Model(model="scripted"), tools=tools[-1:], **callbacks)
     return App(name=name, root_agent=agent, plugins=list(plugins))
 
 
@@ -54,6 +56,7 @@ apps = {
         _app("handled", on_tool_error_callback=lambda tool, args, tool_context, error: {"error": str(error)}),
         _app("passed_on", on_tool_error_callback=lambda tool, args, tool_context, error: None),
         _app("plugin", [Catcher("catcher")]),
+        _app("reflecting", [ReflectAndRetryToolPlugin(max_retries=1)]),
         _app("before", before_agent_callback=_log_in, before_tool_callback=_before),
         _app("after", after_tool_callback=_after),
     )

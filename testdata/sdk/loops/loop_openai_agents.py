@@ -14,7 +14,9 @@ class Model(sdk.Model):
     async def get_response(self, system_instructions, input, *_, **__):
         if len(input) == 1:
             name, arguments = json.loads(input[0]["content"])
-            item = ResponseFunctionToolCall(type="function_call", call_id="c", name=name, arguments=json.dumps(arguments))
+            item = ResponseFunctionToolCall(
+                type="function_call", call_id="c", name=name, arguments=json.dumps(arguments)
+            )
         else:
             text = ResponseOutputText(type="output_text", text=input[-1]["output"], annotations=[])
             item = ResponseOutputMessage(id="m", type="message", role="assistant", status="completed", content=[text])

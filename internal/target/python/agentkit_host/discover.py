@@ -22,7 +22,9 @@ def tools_in(module: ModuleType, name: str) -> list[Tool]:
     where = getattr(module, "__file__", None) or module.__name__
     unique: dict[str, Tool] = {}
     for tool in distinct(named(module, name, where) if name else everything(module)):
-        unique.setdefault(tool.name, tool)
+        first = unique.setdefault(tool.name, tool)
+        if isinstance(first, Plain) and not isinstance(tool, Plain) and first.function is tool.function:
+            unique[tool.name] = tool  # as its agent has it, with callbacks and ways with errors
     if not unique:
         raise Problem(
             f"found no tools in {where}{name and ':' + name}; a tool is a public function that is defined there, or a "

@@ -27,10 +27,10 @@ def ending(remedy: str, *handed: type[BaseException]) -> Iterator[None]:
     """
     try:
         yield
-    except (EndsRun, Refused, Lacking, Unsendable, *handed):
+    except (EndsRun, Refused, Lacking, Unsendable):
         raise
     except Exception as error:
-        if remedy:
+        if remedy and not isinstance(error, handed):
             raise EndsRun(error, remedy) from error
         raise
 

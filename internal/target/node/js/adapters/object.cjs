@@ -5,7 +5,8 @@ const { refusal, success } = require("../host/call.cjs");
 const { ending } = require("../host/remedy.cjs");
 const { readSchema, standardCheck } = require("./schema.cjs");
 
-const oldRemedy = "Catch it and return the error as the result, or upgrade to AI SDK 5, which hands errors to the model.";
+const oldRemedy =
+  "Catch it and return the error as the result, or upgrade to AI SDK 5, which hands errors to the model.";
 const hookRemedy = "Catch it there: the AI SDK hands only the errors of execute to the model.";
 
 /**

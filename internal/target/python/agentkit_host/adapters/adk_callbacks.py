@@ -48,6 +48,12 @@ def only_records(plugin: Any) -> bool:
     return not is_own and not type(plugin).__name__.startswith("ReflectAndRetry")
 
 
+def forget_failures(agent: Any) -> None:
+    """Each call is a first try, but ReflectAndRetryToolPlugin counts the failures of the whole invocation."""
+    for plugin in plugins.get(id(agent.root_agent), []):
+        getattr(plugin, "_scoped_failure_counters", {}).clear()
+
+
 def invocation_of(agent: Any) -> Any:
     """The invocation of an agent, or of none. The first use runs the agent's before_agent_callback."""
     if id(agent) in invocations:
@@ -111,6 +117,7 @@ class Callbacks:
         context = self.make_context(invocation_of(agent), function_call_id="call_agentkit", **self.options)
         if agent is None:
             return await self.tool.run_async(args=sent, tool_context=context)
+        forget_failures(agent)
         arguments = copy.deepcopy(sent)  # callbacks may change them
         instead = await self.run_stage("before", arguments, context)
         advice = standins.wants.behind("")
