@@ -67,7 +67,12 @@ func checkPlanted(t *testing.T, source string, args ...string) report.Results {
 		t.Errorf("faults (-planted +found):\n%s", diff)
 	}
 	w.replayAll(r, "still fails", asFlag(faulty)...)
-	w.replayAll(r, "fixed", asFlag(twin)...)
+	// The twin raises on purpose too, which some frameworks let end the run.
+	planted := r
+	planted.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool {
+		return f.Check == report.EndsRun && f.Severity == report.Warning
+	})
+	w.replayAll(planted, "fixed", asFlag(twin)...)
 	if r := w.results(passes, "fuzz", slices.Concat(words("--allow-writes"), twin)...); r.Score != 100 {
 		t.Errorf("the twin scores %d, want 100", r.Score)
 	}
