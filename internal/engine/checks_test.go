@@ -157,7 +157,7 @@ var answerBugs = map[report.Check]tool.Result{
 	report.GiantOutput:    {Status: tool.OK, Text: strings.Repeat("row ", 40_000)},
 	report.BrokenProperty: {Status: tool.OK, Text: "fine", Judgements: []tool.Judgement{{Property: "sorted", Broken: "it is not"}}},
 	report.Uncaught:       {Status: tool.Error, Text: "Invalid time value"},
-	report.EndsRun:     raising(tool.Thrown{Class: "re.error", Message: "nothing to repeat at position 0"}),
+	report.EndsRun:        raising(tool.Thrown{Class: "re.error", Message: "nothing to repeat at position 0"}),
 }
 
 func searchThatAnswers(descending any) memory.Target {
