@@ -47,6 +47,8 @@ def gives_way(tool: Tool, other: Tool) -> bool:
         return False
     if tool.spare:
         return True
+    if type(tool) is Plain and not isinstance(other, Plain | Described):
+        return tool.function is other.function  # its agent has callbacks and ways with errors
     if isinstance(tool, Described) or bindings(tool.function) != bindings(other.function):
         return False
     return other.name.endswith(f"_{tool.name}")
