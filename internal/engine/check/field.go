@@ -127,8 +127,12 @@ func droppedField(c runner.Case, o runner.Observation) []Violation {
 	})
 	isCertain := writesRecord || inAnswer
 	// With no id to go by, only a read that needs no arguments can be of the thing that the call is about.
-	isOtherThing := !hasID && len(record.View.Asked) > len("{}")
-	if !isCertain && (len(changes) > 0 || !existed || isOtherThing) {
+	isOnlyThing := record.View.Kind == state.Read && len(record.View.Asked) <= len("{}")
+	if !hasID && !writesRecord && !isOnlyThing {
+		return nil
+	}
+	picksThing := words.OneOf(words.Last(words.Stems(path.Name())), "id")
+	if !isCertain && (len(changes) > 0 || !existed || picksThing) {
 		return nil // the argument may be meant for something else
 	}
 	v := violated(c, report.LostWrite, path.Field(), fmt.Sprintf("it reported success but did not store %q", path.Field()))

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// The labels that start a watched name, as in ./data.json and ~/.notes.
+// The labels that start a watched name, as in ./data.json, ./notes/*.md and ~/.notes.
 const (
 	folderLabel = "./"
 	homeLabel   = "~/"
@@ -34,8 +34,8 @@ func (c *Copy) Learn() {
 		if label == "" || isByProduct(rest) || isInstalled(filepath.Join(c.root(), changed)) {
 			continue
 		}
-		if path.Dir(rest) != "." && !c.plan.opened[filepath.Dir(changed)] {
-			rest = path.Dir(rest) // the files beside it are likely to be data too
+		if path.Dir(rest) != "." && path.Ext(rest) != "" {
+			rest = path.Dir(rest) + "/*" + path.Ext(rest) // the like files beside it are data too
 		}
 		names = append(names, label+rest)
 	}
@@ -120,6 +120,7 @@ func (c *Copy) places(original bool) (places []Place) {
 // leadsToAny reports whether a name is one of the others, or lies above or below one.
 func leadsToAny(name string, others []string) bool {
 	return slices.ContainsFunc(others, func(other string) bool {
-		return strings.HasPrefix(name+"/", other+"/") || strings.HasPrefix(other, name+"/")
+		isLike := other == name[:strings.LastIndex(name, "/")]+"/*"+path.Ext(name)
+		return isLike || strings.HasPrefix(name+"/", other+"/") || strings.HasPrefix(other, name+"/")
 	})
 }
