@@ -166,7 +166,7 @@ func (b testBinary) Start(ctx context.Context) (tool.Session, error) {
 		Env:       []string{hostVar + "=" + b.key},
 		Dir:       b.folder,
 		Workspace: b.workspace,
-	})
+	}, false)
 	if err != nil {
 		return nil, err
 	}

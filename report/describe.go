@@ -144,7 +144,9 @@ func (r *Results) Summary() string {
 	}
 	parts := []string{r.Headline(), inert.Count(len(r.Findings), "finding")}
 	if len(r.Tools) > 0 {
-		parts = append(parts, tested, inert.Count(r.Calls, "call"))
+		parts = append(parts, tested)
+		parts = append(parts, r.shareOfLines()...)
+		parts = append(parts, inert.Count(r.Calls, "call"))
 	}
 	rules := map[string]int{}
 	for _, rule := range r.Rules {

@@ -29,6 +29,8 @@ type Results struct {
 
 	Properties []Property `json:"properties,omitempty"`
 
+	Coverage *Coverage `json:"coverage,omitempty"`
+
 	Rules []Rule   `json:"rules,omitempty"`
 	Runs  int      `json:"runs,omitempty"`  // recorded runs that were checked
 	Notes []string `json:"notes,omitempty"` // what was done besides checking, such as snapshots written
@@ -90,7 +92,8 @@ type Tool struct {
 	Succeeded int    `json:"succeeded"`
 	Reason    string `json:"reason,omitempty"` // why it was skipped
 
-	NotChecked []NotChecked `json:"not_checked,omitempty"`
+	Coverage   *ToolCoverage `json:"coverage,omitempty"` // where its code can be seen
+	NotChecked []NotChecked  `json:"not_checked,omitempty"`
 }
 
 // NotChecked says which check, or which kind of case, was left out for a tool.
@@ -222,6 +225,7 @@ func (r *Results) Add(part *Results) {
 		r.Protocols = map[string]string{}
 	}
 	maps.Copy(r.Protocols, part.Protocols)
+	r.addCoverage(part.Coverage)
 	r.Calls += part.Calls
 	r.Runs += part.Runs
 	r.Regressions += part.Regressions

@@ -65,6 +65,7 @@ func (f Finding) units() []unit {
 // Conclude sorts the findings and fills in what follows from them: the statuses,
 // the score and the gate.
 func (r *Results) Conclude() {
+	r.settleCoverage()
 	r.Version = Version
 	r.Tools, r.Findings = append([]Tool{}, r.Tools...), append([]Finding{}, r.Findings...) // never null in JSON
 	slices.SortStableFunc(r.Findings, compare)

@@ -58,6 +58,7 @@ func (s *settings) addFuzzFlags(cmd *cobra.Command) {
 	f.IntVar(&s.MaxCalls, "max-calls", 0, "cap all calls to a target, for tools that cost money")
 	f.DurationVar(&s.MaxTime, "max-time", 0, "end in this time, such as 2m, with confirmed findings and every report")
 	f.IntVar(&s.Jobs, "jobs", 0, "how many server processes may run at once (default: the cores, up to 8)")
+	f.BoolVar(&s.NoCoverage, "no-coverage", false, "do not measure which lines are reached, nor search for more")
 	f.StringArrayVar(&s.Tools, "tool", nil, "test only the tools that match this `glob` (repeatable)")
 	f.StringArrayVar(&s.ReadOnly, "read-only", nil, "take the tools that match this `glob` as safe to call (repeatable)")
 	f.BoolVar(&s.AllowWrites, "allow-writes", false, "also call tools that are not declared read-only")

@@ -19,6 +19,7 @@ import (
 	"github.com/agentkit/agentkit/report/badge"
 	"github.com/agentkit/agentkit/report/html"
 	"github.com/agentkit/agentkit/report/junit"
+	"github.com/agentkit/agentkit/report/lcov"
 	"github.com/agentkit/agentkit/report/markdown"
 	"github.com/agentkit/agentkit/report/sarif"
 	"github.com/agentkit/agentkit/report/terminal"
@@ -45,6 +46,7 @@ func addOutputFlags(cmd *cobra.Command) outputs {
 		{flag: "markdown", about: "the comment's Markdown", write: markdown.Write},
 		{flag: "html", about: "a self-contained HTML report", write: html.Write, timelines: true},
 		{flag: "sarif", about: "SARIF for code scanning", write: sarif.Write},
+		{flag: "lcov", about: "the lines that fuzzing reached, as LCOV,", write: writeLCOV},
 		{flag: "badge", about: "the score as an SVG badge", write: badge.Write},
 	}}
 	for _, o := range all.files {
@@ -52,6 +54,19 @@ func addOutputFlags(cmd *cobra.Command) outputs {
 	}
 	cmd.PreRunE = func(*cobra.Command, []string) error { return errors.Join(all.check(), all.prepare()) }
 	return all
+}
+
+// writeLCOV also says why the file has no lines, if it has none.
+func writeLCOV(w io.Writer, r *report.Results) error {
+	_, lines := r.Coverage.Count()
+	if r.Coverage == nil {
+		warn("--lcov has no lines: nothing was fuzzed, or coverage is turned off")
+	} else if lines == 0 {
+		for _, target := range r.Coverage.Unmeasured {
+			warn("--lcov has no lines: " + target.String())
+		}
+	}
+	return lcov.Write(w, r)
 }
 
 func (all outputs) check() error {

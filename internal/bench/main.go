@@ -22,6 +22,7 @@ var benchmarks = []struct {
 	{"faults", knownFaults},
 	{"openapi", serverErrors},
 	{"mutants", plantedFaults},
+	{"coverage", coverageCost},
 	{"proxy", proxySpeed},
 	{"startup", startUp},
 	{"traces", traceSpeed},

@@ -34,26 +34,29 @@ type mutant struct {
 	Source             string // of that line
 	Difference         string // a call that the original answers differently; "" if none was seen
 
-	findings []report.Finding // those that count as finding the fault
+	findings   []report.Finding // those that count as finding the fault
+	foundBlind bool             // it is also found without coverage
 }
 
 // plantedFaults measures how many mutants agentkit finds, and whether it flags their originals.
 func plantedFaults(b *bench) {
 	seed := cmp.Or(os.Getenv("AGENTKIT_SEED"), "1")
 	count := cmp.Or(os.Getenv("AGENTKIT_MUTANTS"), "60")
+	hidden := cmp.Or(os.Getenv("AGENTKIT_HIDDEN"), "30")
 	folder := must(filepath.Abs(cmp.Or(os.Getenv("AGENTKIT_KEEP"), b.dir)))
-	set := b.generateMutants(folder, seed, count)
+	set := b.generateMutants(folder, seed, count, hidden)
 
 	originals := map[string]report.Results{}
 	for _, original := range set.Originals {
-		originals[original.Module] = b.fuzzModule(original.File)
+		originals[original.Module] = b.fuzzModule(original.File, true)
 	}
 	var runs errgroup.Group
 	runs.SetLimit(runtime.GOMAXPROCS(0))
 	for i, m := range set.Mutants {
 		if m.Difference != "" {
 			runs.Go(func() error {
-				set.Mutants[i].findings = newFindings(b.fuzzModule(m.File), originals[m.Module])
+				set.Mutants[i].findings = newFindings(b.fuzzModule(m.File, true), originals[m.Module])
+				set.Mutants[i].foundBlind = len(newFindings(b.fuzzModule(m.File, false), originals[m.Module])) > 0
 				return nil
 			})
 		}
@@ -67,8 +70,8 @@ func plantedFaults(b *bench) {
 }
 
 // generateMutants writes the modules to a folder, and their description to mutants.json beside them.
-func (b *bench) generateMutants(folder, seed, count string) mutantSet {
-	cmd := exec.Command("python3", "-B", "-m", "mutants", "--seed", seed, "--count", count, folder)
+func (b *bench) generateMutants(folder, seed, count, hidden string) mutantSet {
+	cmd := exec.Command("python3", "-B", "-m", "mutants", "--seed", seed, "--count", count, "--hidden", hidden, folder)
 	cmd.Dir = filepath.Join(b.root, "internal/bench")
 	cmd.Stderr = os.Stderr
 	description := must(cmd.Output())
@@ -78,17 +81,15 @@ func (b *bench) generateMutants(folder, seed, count string) mutantSet {
 	return set
 }
 
-// fuzzModule runs agentkit on a copy of the file in a fresh folder, so that no run
-// replays the failures of another. It leaves the results beside the file.
-func (b *bench) fuzzModule(file string) report.Results {
-	scratch := *b
-	scratch.dir = must(os.MkdirTemp(b.dir, "scratch"))
+// fuzzModule runs agentkit on a copy of the file. It leaves the results with coverage beside the file.
+func (b *bench) fuzzModule(file string, coverage bool) report.Results {
+	scratch := b.inFreshFolder()
 	name := filepath.Base(file)
 	check(os.WriteFile(filepath.Join(scratch.dir, name), must(os.ReadFile(file)), 0o600))
-	output := scratch.measure(b.agentkit, "fuzz", "--allow-writes", "--json", "-", name).stdout
-	check(os.WriteFile(filepath.Join(filepath.Dir(file), "results.json"), output, 0o600))
-	var results report.Results
-	check(json.Unmarshal(output, &results))
+	results := scratch.fuzz(coverage, name)
+	if coverage {
+		check(os.WriteFile(filepath.Join(filepath.Dir(file), "results.json"), must(json.Marshal(results)), 0o600))
+	}
 	return results
 }
 
@@ -110,7 +111,7 @@ func newFindings(mutated, original report.Results) []report.Finding {
 }
 
 func (s mutantSet) printTable() {
-	fmt.Println("| Operator | Sites | Mutants | Behave differently | Found | Found as an error |\n| --- | --- | --- | --- | --- | --- |")
+	fmt.Println("| Operator | Sites | Mutants | Behave differently | Found | Found as an error | Found without coverage |\n| --- | --- | --- | --- | --- | --- | --- |")
 	allSites := 0
 	for _, operator := range s.Operators {
 		mutants := slices.DeleteFunc(slices.Clone(s.Mutants), func(m mutant) bool { return m.Operator != operator.Name })
@@ -121,10 +122,13 @@ func (s mutantSet) printTable() {
 }
 
 func printMutantRow(label string, sites int, mutants []mutant) {
-	var different, found, asError int
+	var different, found, asError, blind int
 	for _, m := range mutants {
 		if m.Difference != "" {
 			different++
+		}
+		if m.foundBlind {
+			blind++
 		}
 		if len(m.findings) > 0 {
 			found++
@@ -133,11 +137,13 @@ func printMutantRow(label string, sites int, mutants []mutant) {
 			asError++
 		}
 	}
-	share := ""
-	if different > 0 {
-		share = fmt.Sprintf(" (%d%%)", 100*found/different) // rounded down, so that 84.6 does not meet the goal
+	share := func(n int) string {
+		if different == 0 {
+			return "0"
+		}
+		return fmt.Sprintf("%d (%d%%)", n, 100*n/different) // rounded down, so that 84.6 does not meet the goal
 	}
-	fmt.Printf("| %s | %d | %d | %d | %d%s | %d |\n", label, sites, len(mutants), different, found, share, asError)
+	fmt.Printf("| %s | %d | %d | %d | %s | %d | %s |\n", label, sites, len(mutants), different, share(found), asError, share(blind))
 }
 
 func (s mutantSet) printFlagged(originals map[string]report.Results) {

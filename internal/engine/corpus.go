@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/engine/generate"
@@ -59,6 +60,7 @@ func (u *unit) generations(t *toolRun) iter.Seq[Source] {
 
 func (u *unit) corpus(t *toolRun) *corpus {
 	c := &corpus{u: u, t: t, rng: u.random(t, "corpus"), end: max(minCases, t.cases+minRandom), reached: map[string]bool{}}
+	c.kept = slices.Clone(t.searched.bases)
 	if t.limit > 0 && t.checks != nil {
 		c.end = t.limit - u.massiveReserve(t)
 	}

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agentkit/agentkit/internal/engine/coverage"
 	"github.com/agentkit/agentkit/internal/engine/generate"
 	"github.com/agentkit/agentkit/internal/engine/model"
 	"github.com/agentkit/agentkit/internal/engine/runner"
@@ -46,6 +47,9 @@ type Options struct {
 	Protected bool
 	Exposed   string
 	Warn      func(text string)
+
+	// Measure says to measure which lines are reached, where that can be done, and to search for more.
+	Measure bool
 
 	Shard    report.Shard
 	Kept     []*replay.Failure
@@ -77,10 +81,11 @@ type run struct {
 
 	outage outage
 
-	pool   generate.Pool
-	model  *model.Model
-	tools  []*toolRun // those that may be called
-	byName map[string]*toolRun
+	pool    generate.Pool
+	model   *model.Model
+	program *coverage.Program // nil if the code is not measured
+	tools   []*toolRun        // those that may be called
+	byName  map[string]*toolRun
 }
 
 func newRun(target *runner.Target, opts Options) *run {
@@ -100,10 +105,11 @@ func Run(ctx context.Context, target *runner.Target, opts Options) (*Report, err
 	r.stop = ctx.Done()
 	inTime, cancel := r.clock.until(ctx, endOfRun)
 	defer cancel()
-	first := &runner.Runner{Target: target}
+	first := &runner.Runner{Target: target, Measured: r.Measure}
 	if err := r.begin(inTime, first); err != nil {
 		return &r.Report, errors.Join(err, r.clock.tooShort(inTime))
 	}
+	r.readProgram(inTime, first)
 	err := r.regress(inTime, first)
 	if err == nil {
 		err = r.explore(inTime, first, r.discover(inTime, first))

@@ -38,15 +38,19 @@ const lastRound = 2
 var rounds = [lastRound + 1]round{
 	{"ordinary and edge cases", endOfCases, func(u *unit, ctx context.Context, t *toolRun) {
 		u.study(ctx, t)
+		u.enter(ctx, t)
 		u.play(ctx, t, u.singles(t, generate.Ordinary, generate.Ordinary))
 		u.play(ctx, t, u.seeds(t))
 		u.play(ctx, t, u.checkCases(t, 0))
 		u.play(ctx, t, u.singles(t, generate.Edge, generate.Edge))
+		u.search(ctx, t)
+		u.play(ctx, t, u.aroundFound(t, generate.Ordinary, generate.Edge))
 	}},
 	{"odd values and wrong types", endOfCases + 0.10, func(u *unit, ctx context.Context, t *toolRun) {
 		u.play(ctx, t, u.checkCases(t, 1))
 		u.play(ctx, t, u.changedSeeds(t))
 		u.play(ctx, t, u.singles(t, generate.Odd, generate.Wrong))
+		u.play(ctx, t, u.aroundFound(t, generate.Odd, generate.Odd))
 	}},
 	{"combinations and walks", endOfCases + 0.15, func(u *unit, ctx context.Context, t *toolRun) {
 		t.Accepted, t.Refused = nil, nil // no check builds on them from here on
@@ -117,6 +121,7 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 		u.index, u.used, u.restarts, u.baseSize = t.index, false, 0, -1
 		rounds[number].play(u, ctx, t)
 		u.playPaired(ctx, t)
+		u.r.Pull(ctx)
 		if u.outOfTime() || ctx.Err() != nil {
 			t.behind = true
 			t.skip(rounds[number].name, r.endedBy()+" ended them")
@@ -143,7 +148,7 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 			select {
 			case u.r = <-idle:
 			default:
-				u.r = &runner.Runner{Target: r.target, Noise: r.model.Noise}
+				u.r = &runner.Runner{Target: r.target, Noise: r.model.Noise, Measured: r.program != nil}
 			}
 			defer func() { idle <- u.r }()
 			turn(ctx, u, t)

@@ -18,6 +18,7 @@ const reasonDenied = "credentials not accepted"
 // report fills in the rows of the tools, and keeps one finding for each cause.
 func (r *run) report() error {
 	r.Calls = r.calls.total
+	r.reportLines()
 	for _, t := range r.own() {
 		r.fillRow(t)
 	}

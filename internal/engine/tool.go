@@ -27,6 +27,7 @@ type toolRun struct {
 	checks     []*check.Check // nil until the tool has been studied
 	notChecked []report.NotChecked
 	sent       map[uint64]bool
+	searched   searched
 
 	cases, succeeded int
 	errorsInText     int

@@ -100,6 +100,7 @@ func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, resul
 			p.listed[configured.Name] = found.Listed
 		}
 		conceal(&found.Results, t.secrets)
+		publishCoverage(&found.Results, t.secrets)
 		results.Add(&found.Results)
 	}
 	return nil

@@ -28,6 +28,7 @@ type Flags struct {
 	Seed                  *int64
 	MinScore              *int
 	Cases, Jobs, MaxCalls int
+	NoCoverage            bool
 	MaxInFlight           int
 	Protocol              string
 	Rate                  float64

@@ -146,6 +146,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Seed:        p.seed(),
 			Cases:       cmp.Or(p.flags.Cases, p.config.Fuzz.Cases),
 			Jobs:        cmp.Or(p.flags.Jobs, p.config.Fuzz.Jobs, defaultJobs()),
+			Measure:     !p.flags.NoCoverage && *cmp.Or(p.config.Fuzz.Coverage, new(true)),
 			Shard:       p.flags.Shard,
 			Only:        p.flags.Tools,
 			AllowWrites: t.AllowWrites,

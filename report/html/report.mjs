@@ -8,7 +8,9 @@ import { bar, browser, button, count, el, facts, mount, pageData, timeline } fro
  *   target?: string, tool?: string, rule?: string, trace?: string, run?: number, broken_calls?: number[], diff?: string,
  *   details: {label: string, text: string}[], calls: RunCall[], known?: boolean, in_base?: boolean,
  *   replay?: string, replay_anywhere?: string}} Finding
- * @typedef {{target: string, name: string, status: string, calls: number, succeeded: number, reason?: string}} Tool
+ * @typedef {{target: string, name: string, status: string, calls: number, succeeded: number, reason?: string,
+ *   coverage?: {lines: number, reached: number, missed?: Record<string, number[]>}}} Tool
+ * @typedef {{path: string, reached?: number[], missed?: {line: number, text: string}[]}} CoveredFile
  * @typedef {{kind: string, name: string, status: string, runs: number}} Rule
  * @typedef {{trace: string, run: number, name?: string, calls: RunCall[]}} Run
  */
@@ -17,7 +19,7 @@ import { bar, browser, button, count, el, facts, mount, pageData, timeline } fro
  *   runs?: number, findings: Finding[], tools: Tool[], rules?: Rule[], timelines?: Run[], baseline?: unknown[],
  *   fixed?: {id: string, target?: string, tool?: string, rule?: string, message?: string}[],
  *   deductions?: {subject: string, reason: string, points: number}[], errors?: string[], advice?: string[], notes?: string[],
- *   not_checked?: string[]}}
+ *   not_checked?: string[], coverage?: {files?: CoveredFile[], unmeasured?: {target: string, reason: string}[]}}}
  */
 const results = pageData();
 const compared = results.base_score !== undefined || !!results.baseline;
@@ -118,7 +120,39 @@ const findings = browser({
   empty: "No findings.",
 });
 
-/** @param {{title: string, status: string, gist: string}[]} rows */
+const coveredFiles = results.coverage?.files?.filter((file) => file.reached || file.missed) ?? [];
+
+/**
+ * Shows the code that was never reached.
+ * @param {(path: string, line: number) => boolean} wanted
+ */
+const missedCode = (wanted) =>
+  coveredFiles.flatMap(({ path, missed = [] }) => {
+    const shown = missed.filter(({ line }) => wanted(path, line));
+    const code = shown.flatMap(({ line, text }) => [el("span", "faint", String(line).padEnd(6)), `${text}\n`]);
+    return shown.length > 0 ? [el("h3", "", `Never reached in ${path}`), el("pre", "", ...code)] : [];
+  });
+
+const coverage = browser({
+  items: () => coveredFiles,
+  filters: { "With lines never reached": (file) => !!file.missed },
+  text: (file) => file.path,
+  row: ({ path, reached = [], missed = [] }) =>
+    lines(
+      missed.length ? "warn" : "good",
+      missed.length ? "!" : "✓",
+      path,
+      `${reached.length} of ${count(reached.length + missed.length, "line")} reached`,
+    ),
+  detail: (file) => [
+    el("h2", "", file.path),
+    !file.missed && el("p", "", "Every line of the tested tools was reached."),
+    ...missedCode((path) => path === file.path),
+  ],
+  empty: "",
+});
+
+/** @param {{title: string, status: string, gist: string, missed?: Record<string, number[]>}[]} rows */
 const statusBrowser = (rows) =>
   browser({
     items: () => rows,
@@ -140,14 +174,18 @@ const statusBrowser = (rows) =>
       el("h2", "", row.title),
       el("p", "", el("span", `tag ${statusColour(row.status)}`, row.status), row.gist),
       links(about(row.title)),
+      ...missedCode((path, line) => !!row.missed?.[path]?.includes(line)),
     ],
     empty: "",
   }).node;
 
+/** @param {Tool} t */
+const linesReached = ({ coverage: c }) => (c ? `, ${c.reached} of ${count(c.lines, "line")} reached` : "");
 const tools = results.tools.map((t) => ({
   title: `${t.target}/${t.name}`,
   status: t.status,
-  gist: t.reason ?? `${count(t.calls, "call")}, ${t.succeeded} succeeded`,
+  gist: t.reason ?? `${count(t.calls, "call")}, ${t.succeeded} succeeded${linesReached(t)}`,
+  missed: t.coverage?.missed,
 }));
 const rules = (results.rules ?? []).map((r) => ({
   title: `${r.kind}/${r.name}`,
@@ -191,6 +229,7 @@ function scorePage() {
     ],
     ["Set-up advice", results.advice],
     ["Not checked", results.not_checked],
+    ["Coverage not measured", results.coverage?.unmeasured?.map((u) => `${u.target}: ${u.reason}`)],
     [
       "Notes",
       missing > 0 ? [...(results.notes ?? []), `${count(missing, "run")} had no room in this report.`] : results.notes,
@@ -242,6 +281,7 @@ const openTab = mount(
     tab("Findings", results.findings.length, findings.node),
     { name: "score", label: "Score", node: scorePage() },
     ...(tools.length ? [tab("Tools", tools.length, statusBrowser(tools))] : []),
+    ...(coveredFiles.length ? [tab("Coverage", coveredFiles.length, coverage.node)] : []),
     ...(rules.length ? [tab("Rules and snapshots", rules.length, statusBrowser(rules))] : []),
     ...(allRuns.length ? [tab("Runs", allRuns.length, runs.node)] : []),
   ],

@@ -102,7 +102,11 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 	for _, line := range notChecked {
 		fmt.Fprintf(&b, "%s %s\n", paint(faint, "Not checked:"), inert.Line(line))
 	}
-	if len(r.Advice)+len(r.Notes)+len(notChecked) > 0 {
+	gaps := r.Coverage.Gaps()
+	for _, line := range gaps {
+		fmt.Fprintf(&b, "%s %s\n", paint(faint, "Coverage:"), inert.Line(line))
+	}
+	if len(r.Advice)+len(r.Notes)+len(notChecked)+len(gaps) > 0 {
 		b.WriteByte('\n')
 	}
 	for _, d := range slices.DeleteFunc(slices.Clone(r.Deductions), report.Deduction.Repeats) {

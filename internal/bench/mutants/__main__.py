@@ -7,7 +7,8 @@ import random
 from pathlib import Path
 from typing import Any
 
-from .differential import compare, record
+from .differential import compare, provoke, record
+from .hidden import HIDDEN_OPERATORS, hidden_sites
 from .scramble import scramble
 from .sites import OPERATORS, sites
 
@@ -22,10 +23,14 @@ def write(folder: Path, source: str) -> str:
     return str(path)
 
 
-def generate(folder: Path, seed: int, count: int) -> dict[str, Any]:
+def generate(folder: Path, seed: int, count: int, hidden_count: int) -> dict[str, Any]:
     modules = {path.stem: ast.parse(path.read_text(encoding="utf-8")) for path in sorted(ORIGINALS.glob("*.py"))}
     all_sites = [(name, site) for name, module in modules.items() for site in sites(module)]
     sample = random.Random(seed).sample(range(len(all_sites)), min(count, len(all_sites)))
+    rng = random.Random(f"{seed} hidden")
+    hidden = [(name, site) for name, module in modules.items() for site in hidden_sites(module, rng)]
+    sample += [len(all_sites) + i for i in rng.sample(range(len(hidden)), min(hidden_count, len(hidden)))]
+    all_sites += hidden
 
     originals = [
         {"module": name, "file": write(folder / name, scramble(module, f"{seed} {name}"))}
@@ -35,7 +40,10 @@ def generate(folder: Path, seed: int, count: int) -> dict[str, Any]:
     mutants = []
     for number in sorted(sample):
         name, site = all_sites[number]
-        difference = compare(ast.unparse(site.mutant), sequences[name])
+        if site.trigger:
+            difference = provoke(ast.unparse(site.mutant), sequences[name], site.function, site.trigger)
+        else:
+            difference = compare(ast.unparse(site.mutant), sequences[name])
         mutants.append(
             {
                 "module": name,
@@ -47,7 +55,8 @@ def generate(folder: Path, seed: int, count: int) -> dict[str, Any]:
                 "difference": difference,
             }
         )
-    operators = [{"name": name, "sites": sum(site.operator == name for _, site in all_sites)} for name in OPERATORS]
+    names = OPERATORS + HIDDEN_OPERATORS
+    operators = [{"name": name, "sites": sum(site.operator == name for _, site in all_sites)} for name in names]
     return {"operators": operators, "originals": originals, "mutants": mutants}
 
 
@@ -55,9 +64,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="mutants", description=__doc__)
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--count", type=int, required=True, help="how many mutation sites to sample")
+    parser.add_argument("--hidden", type=int, required=True, help="how many faults to hide behind constants")
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
-    print(json.dumps(generate(options.folder.resolve(), options.seed, options.count), indent=2))
+    print(json.dumps(generate(options.folder.resolve(), options.seed, options.count, options.hidden), indent=2))
 
 
 main()

@@ -163,3 +163,16 @@ def compare(source: str, sequences: list[list[Call]]) -> str:
                 if answer != call.answer:
                     return f"{call.tool}({call.arguments!a}): expected {call.answer.text}, got {answer.text}"
     return ""
+
+
+def provoke(source: str, sequences: list[list[Call]], tool: str, trigger: dict[str, Any]) -> str:
+    """Puts a hidden fault's values into the recorded calls of its tool. It describes the first crash, or returns ""."""
+    code = compile(source, "mutant", "exec")
+    for calls in sequences:
+        with fresh_tools(code) as tools:
+            for step, call in enumerate(calls):
+                arguments = {**call.arguments, **trigger} if call.tool == tool else call.arguments
+                answer = ask(tools[call.tool], arguments, step)
+                if answer.outcome == "crash":
+                    return f"{call.tool}({arguments!a}): got {answer.text}"
+    return ""

@@ -4,6 +4,7 @@ import ast
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 DROP_ASSIGNMENT = "drop an assignment"
 DROP_SAVE = "drop a save"
@@ -25,6 +26,7 @@ class Site:
     line: int
     source: str
     mutant: ast.Module
+    trigger: dict[str, Any] | None = None  # the arguments that a hidden fault needs
 
 
 @dataclass(frozen=True)

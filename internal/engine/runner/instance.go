@@ -25,6 +25,7 @@ type instance struct {
 	listed []tool.Tool
 	tools  map[string]tool.Tool
 	bound  bindings
+	called bool              // since it was last asked what it has reached
 	broken map[string]string // by property: why it did not hold after the last call
 
 	inFlight  int
@@ -69,6 +70,7 @@ type batcher interface {
 // begin sends steps that are to run at the same time. It returns nil if the target
 // holds one of them back.
 func (in *instance) begin(ctx context.Context, steps ...Step) []pending {
+	in.called = true
 	batch := make([]pending, len(steps))
 	for i, step := range steps {
 		if in.target.Admit != nil && !in.target.Admit(step.Tool) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/engine/coverage"
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/safety"
 	"github.com/agentkit/agentkit/internal/engine/state"
@@ -25,6 +26,8 @@ type Runner struct {
 	Target *Target
 	// Probed starts instances that tell what they throw, which makes them slower.
 	Probed bool
+	// Measured starts instances that know which lines they reach, where the target can.
+	Measured bool
 	// Careful makes several looks around the steps, to learn what varies by itself,
 	// and never reuses the answer to a read.
 	Careful bool
@@ -51,6 +54,8 @@ type Runner struct {
 	callBytes    int    // about the size of their arguments
 	sinceSetup   int    // how many of the calls came after the latest setup
 	provided     bool   // the case's sample files have been made, so one that is missing was taken by a step
+	tracing      bool   // the calls since the last pull are those of Trace
+	traced       coverage.Set
 	looks        lookCache
 	concealed    map[string]concealedFile // by name
 }
@@ -110,6 +115,7 @@ func (r *Runner) Tools(ctx context.Context) []tool.Tool {
 // It returns [Runner.Err].
 func (r *Runner) Close() error {
 	if r.in != nil {
+		r.pullLast()
 		r.err = cmp.Or(r.err, r.Target.release(r.in))
 		r.in = nil
 	}
@@ -166,7 +172,7 @@ func (r *Runner) restart(ctx context.Context) bool {
 	if r.in != nil {
 		return true
 	}
-	session, err := r.Target.start(ctx, r.Probed)
+	session, err := r.Target.start(ctx, r.Probed, r.Measured)
 	if err != nil {
 		r.err = cmp.Or(ctx.Err(), r.Target.explainStart(err))
 		return false
@@ -185,6 +191,7 @@ func (r *Runner) restart(ctx context.Context) bool {
 // instance is lost or a call is held back.
 func (r *Runner) Play(ctx context.Context, steps []Step) (results []outcome.Outcome) {
 	for len(steps) > 0 && r.in != nil && !r.stopped(ctx) {
+		r.endTrace(ctx)
 		n := 1
 		for n < len(steps) && steps[n].Parallel && n != r.Target.MaxInFlight {
 			n++
@@ -237,7 +244,8 @@ func (r *Runner) finish(ctx context.Context, batch []pending) (results []outcome
 		}
 		results = append(results, o)
 		if o.Lost() {
-			_ = r.Close() // Err has it
+			r.in.called = false // it can no longer be asked
+			_ = r.Close()       // Err has it
 			break
 		}
 		r.Slowest = max(r.Slowest, time.Since(began))

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/engine/coverage"
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/property"
 	"github.com/agentkit/agentkit/internal/target/workspace"
@@ -67,6 +68,9 @@ type Target struct {
 
 	windows sync.Map // tool name → window
 
+	// Reached is what the measured instances have reached.
+	Reached coverage.Total
+
 	pacing sync.Mutex
 	due    time.Time // of the next call
 }
@@ -91,7 +95,7 @@ type prober interface {
 	StartProbed(ctx context.Context) (tool.Session, error)
 }
 
-func (t *Target) start(ctx context.Context, probed bool) (tool.Session, error) {
+func (t *Target) start(ctx context.Context, probed, measured bool) (tool.Session, error) {
 	if t.Reset != nil {
 		if err := t.Reset(ctx); err != nil {
 			return nil, err
@@ -99,6 +103,9 @@ func (t *Target) start(ctx context.Context, probed bool) (tool.Session, error) {
 	}
 	if p, ok := t.Tools.(prober); ok && probed {
 		return p.StartProbed(ctx)
+	}
+	if m, ok := t.Tools.(measurer); ok && measured {
+		return m.StartMeasured(ctx)
 	}
 	return t.Tools.Start(ctx)
 }

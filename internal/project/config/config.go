@@ -105,6 +105,8 @@ type Fuzz struct {
 	Timeout time.Duration `yaml:"timeout" doc:"How long a call may take before it counts as a hang. Default: 5s."`
 	MaxTime time.Duration `yaml:"max_time" doc:"Ends fuzzing in this time, with confirmed findings and every report. Default: no limit."`
 	Jobs    int           `yaml:"jobs" min:"1" doc:"How many server processes may run at once."`
+
+	Coverage *bool `yaml:"coverage" doc:"false turns off measuring which lines are reached, and the search for more."`
 }
 
 // A Target is a source of tools as the file describes it, with its variables unexpanded.

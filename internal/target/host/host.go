@@ -11,6 +11,9 @@
 //	idle   {} → true if no thread, task or timer that a call started is still alive
 //	held   {"whole"} → [{"name", "now", "first"?}…]; the context and the state of the setup file
 //	save, restore {"name"} → true if those were kept under the name, or put back
+//	measure {"cache"} → the number of the user's files, whose lines are noted from now on
+//	code   {} → [coverage.Code]
+//	reached {} → ["FUNCTION LINE PART FILE"…]; the points that were reached since the last time
 //	debug  {"input": line or null} → {"output", "done"}; drives a debugger at the last exception
 package host
 
@@ -42,6 +45,8 @@ type Settings struct {
 	AllowHosts []string `json:"allow_hosts"`
 	// Debug keeps the last exception for the debug request.
 	Debug bool `json:"debug"`
+	// Measure says that the measure request will follow.
+	Measure bool `json:"measure"`
 }
 
 // A Module is the user's code, and how to run it.
@@ -63,20 +68,24 @@ type listed struct {
 }
 
 // Start runs the host that spec describes, and has it load the module.
-func (m *Module) Start(ctx context.Context, spec proc.Spec) (*Session, error) {
+func (m *Module) Start(ctx context.Context, spec proc.Spec, measured bool) (*Session, error) {
 	conn, err := pipe.Open(spec)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{conn: conn}
-	if err := s.load(ctx, m); err != nil {
+	if err := s.load(ctx, m, measured); err != nil {
 		return nil, errors.Join(err, s.Close())
+	}
+	if measured {
+		s.measure(ctx, spec.Workspace.Cache())
 	}
 	return s, nil
 }
 
-func (s *Session) load(ctx context.Context, m *Module) error {
+func (s *Session) load(ctx context.Context, m *Module, measured bool) error {
 	settings := m.Settings
+	settings.Measure = measured
 	for _, path := range []*string{&settings.Source, &settings.Setup, &settings.Home, &settings.CallDir} {
 		*path = s.conn.Expand(*path)
 	}

@@ -67,7 +67,8 @@ type Session struct {
 	conn       *pipe.Conn
 	tools      []tool.Tool
 	properties []string
-	holds      bool // it has a context or a state to look at
+	holds      bool  // it has a context or a state to look at
+	unmeasured error // why its lines are not noted, though that was asked for
 }
 
 // Properties names those that the host evaluates after each call.

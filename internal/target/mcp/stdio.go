@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/target/meter"
 	"github.com/agentkit/agentkit/internal/target/pipe"
 	"github.com/agentkit/agentkit/internal/target/probe"
 	"github.com/agentkit/agentkit/internal/target/proc"
@@ -68,12 +69,17 @@ func (t *Stdio) start(ctx context.Context, spec proc.Spec, offer string) (*sessi
 
 type session struct {
 	dialogue
-	conn  *pipe.Conn
-	noise string // written before the first call
+	conn   *pipe.Conn
+	noise  string        // written before the first call
+	meters *meter.Meters // nil unless it was started with some
 }
 
 func (s *session) Scratch() string { return s.conn.Scratch }
-func (s *session) Close() error    { return s.conn.Stop() }
+
+func (s *session) Close() error {
+	s.meters.Close()
+	return s.conn.Stop()
+}
 
 func (s *session) Stderr() string {
 	s.conn.Stderr.Sync()

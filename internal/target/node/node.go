@@ -19,8 +19,10 @@ import (
 	"github.com/agentkit/agentkit/tool"
 )
 
+// Scripts holds the folder js.
+//
 //go:embed js
-var scripts embed.FS
+var Scripts embed.FS
 
 // quiet keeps the frameworks' own tracing, whose connections would be blocked, from
 // being taken for a tool's.
@@ -33,7 +35,12 @@ var quiet = []string{
 type Target struct{ host.Module }
 
 // Start loads the module in a fresh process.
-func (t *Target) Start(ctx context.Context) (tool.Session, error) {
+func (t *Target) Start(ctx context.Context) (tool.Session, error) { return t.start(ctx, false) }
+
+// StartMeasured is Start for a session that knows which lines its calls reach.
+func (t *Target) StartMeasured(ctx context.Context) (tool.Session, error) { return t.start(ctx, true) }
+
+func (t *Target) start(ctx context.Context, measured bool) (tool.Session, error) {
 	spec := t.Spec
 	if len(spec.Command) == 0 {
 		if _, err := exec.LookPath("node"); err != nil {
@@ -41,11 +48,10 @@ func (t *Target) Start(ctx context.Context) (tool.Session, error) {
 		}
 		spec.Command = []string{"node"}
 	}
-	cache := filepath.Join(spec.Workspace.Dir(), "compiled")
 	main := filepath.FromSlash(proc.Placeholder + "/../agentkit/js/host/main.cjs")
-	spec.Command = slices.Concat(spec.Command, []string{main, cache, t.Source, t.Setup})
-	spec.Install = func(dir string, _ []string) ([]string, error) { return quiet, os.CopyFS(dir, scripts) }
-	session, err := t.Module.Start(ctx, spec)
+	spec.Command = slices.Concat(spec.Command, []string{main, spec.Workspace.Cache(), t.Source, t.Setup})
+	spec.Install = func(dir string, _ []string) ([]string, error) { return quiet, os.CopyFS(dir, Scripts) }
+	session, err := t.Module.Start(ctx, spec, measured)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 // InstallRecorder writes the recorder to dir, and returns the variables that make
 // a process load it, on top of env.
 func InstallRecorder(dir string, env []string) ([]string, error) {
-	if err := os.CopyFS(dir, scripts); err != nil {
+	if err := os.CopyFS(dir, Scripts); err != nil {
 		return nil, err
 	}
 	options := ""

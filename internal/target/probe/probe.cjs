@@ -1,4 +1,4 @@
-// Logs each error that is thrown, with the code at the place where it was thrown.
+// Logs each error that is thrown, with the code at the place where it was thrown. Or else it loads a meter.
 
 const fs = require("node:fs");
 const inspector = require("node:inspector");
@@ -47,8 +47,7 @@ function log({ callFrames, data }) {
   fs.writeSync(2, `agentkit-probe ${JSON.stringify(record)}\n`);
 }
 
-// npm, npx and their like pass the probe on to the server, and need none themselves.
-if (!/[\\/](npm|npx|pnpm|yarn)(-cli)?(\.c?js)?$/.test(process.argv[1] ?? "")) {
+function watchErrors() {
   session.connect();
   session.on("Debugger.scriptParsed", ({ params }) => urls.set(params.scriptId, params.url));
   session.on("Debugger.paused", ({ params }) => {
@@ -60,4 +59,19 @@ if (!/[\\/](npm|npx|pnpm|yarn)(-cli)?(\.c?js)?$/.test(process.argv[1] ?? "")) {
   });
   session.post("Debugger.enable");
   session.post("Debugger.setPauseOnExceptions", { state: "all" });
+}
+
+function loadMeter() {
+  try {
+    const [port, token] = fs.readFileSync(`${__dirname}/meter.txt`, "utf8").split(" ");
+    require(`${__dirname}/js/meter/remote.cjs`).connect(Number(port), token, __filename);
+  } catch {
+    // The file is gone once the server has started, and the programs that it runs are not measured.
+  }
+}
+
+// npm, npx and their like pass the probe on to the server, and need none themselves.
+if (!/[\\/](npm|npx|pnpm|yarn|tsx)(-cli)?(\.c?js)?$/.test(process.argv[1] ?? "")) {
+  if (!fs.existsSync(`${__dirname}/js`)) watchErrors();
+  else if (require("node:worker_threads").isMainThread) loadMeter();
 }

@@ -1,4 +1,4 @@
-"""Logs each exception that reaches an MCP SDK, before the SDK can hide it."""
+"""Logs each exception that reaches an MCP SDK, before the SDK can hide it. Or else it loads a meter."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ from typing import Any
 SDK = re.compile(r"[/\\](mcp[/\\]server|fastmcp)[/\\]")
 CONTROL_FLOW = {"StopIteration", "StopAsyncIteration", "WouldBlock", "EndOfStream"}
 MARK = "_agentkit_logged"
+HERE = os.path.dirname(__file__)
+METER = os.path.join(HERE, "meter.txt")
 
 
 def on_call(frame: FrameType, _event: str, _arg: object) -> Any:
@@ -45,8 +47,7 @@ def log(error: Exception, trace: Any) -> None:
 
 def load_shadowed() -> None:
     """Runs the sitecustomize that this one stands in front of, if there is one."""
-    here = os.path.dirname(__file__)
-    sys.path[:] = [entry for entry in sys.path if entry != here]
+    sys.path[:] = [entry for entry in sys.path if entry != HERE]
     this = sys.modules.pop(__name__)
     try:
         importlib.import_module(__name__)
@@ -61,5 +62,15 @@ def on_audit(event: str, _args: tuple[Any, ...]) -> None:
         sys.settrace(on_call)
 
 
-load_shadowed()
-sys.addaudithook(on_audit)
+def load_meter() -> None:
+    with contextlib.suppress(OSError), open(METER, encoding="ascii") as file:
+        port, token = file.read().split()
+        importlib.import_module("agentkit_host.remote").connect(int(port), token)
+
+
+if os.path.isdir(os.path.join(HERE, "agentkit_host")):
+    load_meter()
+    load_shadowed()
+else:
+    load_shadowed()
+    sys.addaudithook(on_audit)

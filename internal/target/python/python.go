@@ -16,8 +16,10 @@ import (
 	"github.com/agentkit/agentkit/tool"
 )
 
+// Files holds the host's package.
+//
 //go:embed all:agentkit_host
-var files embed.FS
+var Files embed.FS
 
 // A Target runs a module in the project's own interpreter. Close it after use.
 type Target struct {
@@ -33,12 +35,17 @@ type Target struct {
 var defaults = []string{"PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONIOENCODING=utf-8:backslashreplace"}
 
 // Start loads the module in a fresh process.
-func (t *Target) Start(ctx context.Context) (tool.Session, error) {
+func (t *Target) Start(ctx context.Context) (tool.Session, error) { return t.start(ctx, false) }
+
+// StartMeasured is Start for a session that knows which lines its calls reach.
+func (t *Target) StartMeasured(ctx context.Context) (tool.Session, error) { return t.start(ctx, true) }
+
+func (t *Target) start(ctx context.Context, measured bool) (tool.Session, error) {
 	spec, err := t.spec(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s, err := t.Module.Start(ctx, spec)
+	s, err := t.Module.Start(ctx, spec, measured)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +87,7 @@ func (t *Target) Close() error {
 
 // unpack writes the host's package into dir.
 func unpack(dir string) error {
-	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch to := filepath.Join(dir, name); {
 		case err != nil:
 			return err
@@ -89,7 +96,7 @@ func unpack(dir string) error {
 		case entry.IsDir():
 			return os.MkdirAll(to, 0o700)
 		case path.Ext(name) == ".py":
-			source, _ := files.ReadFile(name) // it was just listed
+			source, _ := Files.ReadFile(name) // it was just listed
 			return os.WriteFile(to, source, 0o600)
 		}
 		return nil

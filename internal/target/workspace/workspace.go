@@ -78,6 +78,15 @@ func New(s Settings) (*Workspace, error) {
 // Dir is a folder that all of the target's processes can write to.
 func (w *Workspace) Dir() string { return w.dir.Path }
 
+// Cache is a folder, which may not exist yet, for the compiled code that the target's processes
+// share. It is "" if w is nil.
+func (w *Workspace) Cache() string {
+	if w == nil {
+		return ""
+	}
+	return filepath.Join(w.dir.Path, "compiled")
+}
+
 // Launch calls start so that the process which it starts is protected.
 func (w *Workspace) Launch(start func()) {
 	if w.launcher == nil {

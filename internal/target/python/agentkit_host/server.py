@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from . import discover, limits, loader, network
 from .calls import Answer, Caller
 from .jsonable import jsonable
+from .meter import METHODS, Meter
 
 LISTED = ("name", "description", "input_schema", "output_schema", "read_only", "uncallable")
 HOLD_SECONDS = 0.0002
@@ -146,6 +147,13 @@ def load(channel: Channel, settings: dict[str, Any]) -> Caller:
     return caller
 
 
+def ask_meter(channel: Channel, meter: Meter, method: str, params: Any) -> None:
+    try:
+        channel.write(meter.answer(method, params))
+    except Exception as error:
+        channel.write({"code": 1, "message": repr(error)}, "error")
+
+
 def main() -> NoReturn:
     channel = Channel()
     method, settings = channel.read()
@@ -167,6 +175,7 @@ def main() -> NoReturn:
     tools = [{key: jsonable(getattr(tool, key)) for key in LISTED} for tool, _ in caller.tools.values()]
     properties = [each.name for each in caller.properties.all]
     channel.write({"tools": tools, "properties": properties, "holds": bool(caller.held.first)})
+    meter = Meter({None, *(file for _, file in caller.tools.values())}, settings["setup"])
     while True:
         method, params = channel.read()
         if method == "call":
@@ -181,6 +190,8 @@ def main() -> NoReturn:
             channel.write(caller.held.save(params["name"]))
         elif method == "restore":
             channel.write(caller.held.restore(params["name"]))
+        elif method in METHODS:
+            ask_meter(channel, meter, method, params)
         elif method == "idle":
             channel.write(caller.idle())
         else:

@@ -10,7 +10,8 @@ const { Project } = require("./project.cjs");
 const { Properties } = require("./properties.cjs");
 
 /**
- * @typedef {{source: string, name: string, setup: string, call_dir: string, allow_hosts: string[]}} Settings
+ * @typedef {{source: string, name: string, setup: string, call_dir: string, allow_hosts: string[],
+ *   measure: boolean}} Settings
  * @typedef {import("./call.cjs").Tool} Tool
  */
 

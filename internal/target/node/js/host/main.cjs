@@ -4,6 +4,7 @@
 
 const modules = require("node:module");
 const { blame, messageOf } = require("../blame.cjs");
+const { Meter } = require("../meter/meter.cjs");
 const activity = require("./activity.cjs");
 const { Call } = require("./call.cjs");
 const { openChannel } = require("./channel.cjs");
@@ -23,6 +24,8 @@ let tools = new Map();
 let held;
 /** @type {import("./properties.cjs").Properties} */
 let properties;
+/** @type {Meter} */
+let meter;
 /** @type {Call | undefined} */
 let running;
 /** @type {{id: number, source: string, blocked?: string} | undefined} */
@@ -59,7 +62,9 @@ const methods = {
     });
     // Node 22 has the cache, and writes it only at a clean exit unless it is told to.
     const compiler = /** @type {any} */ (modules);
-    compiler.enableCompileCache?.(cache);
+    // Code from the cache has no counters. A Node without the inspector says so when it is asked to measure.
+    if (settings.measure && process.features.inspector) meter = new Meter(settings.setup);
+    else compiler.enableCompileCache?.(cache);
     try {
       ({ tools, held, properties } = await load(settings));
     } catch (error) {
@@ -79,10 +84,17 @@ const methods = {
   call: (params, id) => methods.read(params, id).finally(held.touch),
   read: (params, id) => properties.around(params.tool, inputOf(params), () => answer(params, id)),
   // What calls do at the same time cannot be put down to one of them, so they are not judged.
-  batch: (params, id) => Promise.all(params.calls.map((/** @type {Params} */ call) => answer(call, id))).finally(held.touch),
+  batch: (params, id) =>
+    Promise.all(params.calls.map((/** @type {Params} */ call) => answer(call, id))).finally(held.touch),
   held: (params) => held.look(params.whole),
   save: (params) => held.save(params.name),
   restore: (params) => held.restore(params.name),
+  measure() {
+    if (!meter) throw new Error("this Node was built without the inspector");
+    return meter.measure();
+  },
+  code: () => meter.code(),
+  reached: () => meter.reached(),
   idle: activity.idle,
   debug() {
     throw new Error("--debug is for Python tools; for a Node tool, the finding has the file and line");
