@@ -227,7 +227,7 @@ func (s *search) trace(ctx context.Context, batch []generate.Input) (coverage.Se
 		}
 		o := u.r.Trace(ctx, t.Step(in))
 		u.used = o.Succeeded()
-		u.hooks(false).Saw(t.Tool, in, o, t.Setup)
+		u.hooks(ctx, false).Saw(t.Tool, in, o, t.Setup)
 		if o.Lost() {
 			end = lost
 		} else if !o.Succeeded() {

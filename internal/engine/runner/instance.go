@@ -25,8 +25,10 @@ type instance struct {
 	listed []tool.Tool
 	tools  map[string]tool.Tool
 	bound  bindings
-	called bool              // since it was last asked what it has reached
-	broken map[string]string // by property: why it did not hold after the last call
+
+	measured bool
+	called   bool              // since it was last asked what it has reached
+	broken   map[string]string // by property: why it did not hold after the last call
 
 	inFlight  int
 	spent     bool      // it is of no use to another runner

@@ -169,6 +169,9 @@ func (r *Runner) restart(ctx context.Context) bool {
 	}
 	r.in, r.calls, r.looks = r.Target.idle.Swap(nil), nil, lookCache{}
 	r.callBytes = 0
+	if r.in != nil && r.Measured && !r.in.measured {
+		r.err, r.in = r.in.Close(), nil // it was started to confirm a finding
+	}
 	if r.in != nil {
 		return true
 	}
@@ -178,6 +181,7 @@ func (r *Runner) restart(ctx context.Context) bool {
 		return false
 	}
 	r.in = newInstance(session, r.Target)
+	r.in.measured = r.Measured
 	r.Starts++
 	r.StartUp = r.in.linger(ctx, tool.Call{}, 0)
 	r.blank = nil

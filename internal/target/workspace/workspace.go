@@ -75,9 +75,6 @@ func New(s Settings) (*Workspace, error) {
 	return w, nil
 }
 
-// Dir is a folder that all of the target's processes can write to.
-func (w *Workspace) Dir() string { return w.dir.Path }
-
 // Cache is a folder, which may not exist yet, for the compiled code that the target's processes
 // share. It is "" if w is nil.
 func (w *Workspace) Cache() string {
