@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import itertools
 import json
 import random
 from pathlib import Path
@@ -27,23 +28,29 @@ def generate(folder: Path, seed: int, count: int, hidden_count: int) -> dict[str
     modules = {path.stem: ast.parse(path.read_text(encoding="utf-8")) for path in sorted(ORIGINALS.glob("*.py"))}
     all_sites = [(name, site) for name, module in modules.items() for site in sites(module)]
     sample = random.Random(seed).sample(range(len(all_sites)), min(count, len(all_sites)))
-    rng = random.Random(f"{seed} hidden")
-    hidden = [(name, site) for name, module in modules.items() for site in hidden_sites(module, rng)]
-    sample += [len(all_sites) + i for i in rng.sample(range(len(hidden)), min(hidden_count, len(hidden)))]
-    all_sites += hidden
 
     originals = [
         {"module": name, "file": write(folder / name, scramble(module, f"{seed} {name}"))}
         for name, module in modules.items()
     ]
     sequences = {name: record(ast.unparse(module), f"{seed} {name}") for name, module in modules.items()}
+    rng = random.Random(f"{seed} hidden")
+    hidden = [(name, site) for name, module in modules.items() for site in hidden_sites(module, rng)]
+    first_hidden = len(all_sites)
+    all_sites += hidden
+
+    def difference(number: int) -> str:
+        name, site = all_sites[number]
+        if site.trigger:
+            return provoke(ast.unparse(site.mutant), sequences[name], site.function, site.trigger)
+        return compare(ast.unparse(site.mutant), sequences[name])
+
+    # The tool's own checks keep many of the hidden faults from ever being reached.
+    shuffled = rng.sample(range(first_hidden, len(all_sites)), len(hidden))
+    sample += itertools.islice(filter(difference, shuffled), hidden_count)
     mutants = []
     for number in sorted(sample):
         name, site = all_sites[number]
-        if site.trigger:
-            difference = provoke(ast.unparse(site.mutant), sequences[name], site.function, site.trigger)
-        else:
-            difference = compare(ast.unparse(site.mutant), sequences[name])
         mutants.append(
             {
                 "module": name,
@@ -52,7 +59,7 @@ def generate(folder: Path, seed: int, count: int, hidden_count: int) -> dict[str
                 "operator": site.operator,
                 "line": site.line,
                 "source": site.source,
-                "difference": difference,
+                "difference": difference(number),
             }
         )
     names = OPERATORS + HIDDEN_OPERATORS

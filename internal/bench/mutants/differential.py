@@ -19,6 +19,7 @@ from unittest import mock
 
 SEQUENCES = 150
 CALLS_PER_SEQUENCE = 60
+PROVOKING_SEQUENCES = 10
 
 # The lists are short, so that calls often meet on one name, date or amount.
 DATES = ["2030-01-15", "2030-01-16", "2031-06-01"]
@@ -168,7 +169,7 @@ def compare(source: str, sequences: list[list[Call]]) -> str:
 def provoke(source: str, sequences: list[list[Call]], tool: str, trigger: dict[str, Any]) -> str:
     """Puts a hidden fault's values into the recorded calls of its tool. It describes the first crash, or returns ""."""
     code = compile(source, "mutant", "exec")
-    for calls in sequences:
+    for calls in sequences[:PROVOKING_SEQUENCES]:
         with fresh_tools(code) as tools:
             for step, call in enumerate(calls):
                 arguments = {**call.arguments, **trigger} if call.tool == tool else call.arguments

@@ -12,6 +12,7 @@ BEHIND_CONSTANT = "crash behind a constant"
 BEHIND_BRANCHES = "crash behind nested branches"
 HIDDEN_OPERATORS = (BEHIND_CONSTANT, BEHIND_BRANCHES)
 
+VARIANTS = 2  # of the conditions, for the same arguments
 WORDS = ("legacy", "priority", "sandbox", "overdue", "partner", "trial")
 
 
@@ -48,7 +49,7 @@ def free_arguments(tool: ast.FunctionDef) -> list[tuple[str, str]]:
 def hidden_sites(module: ast.Module, rng: random.Random) -> Iterator[Site]:
     for tool in tools(module):
         for depth, operator in enumerate(HIDDEN_OPERATORS, 1):
-            for arguments in itertools.permutations(free_arguments(tool), depth):
+            for arguments in VARIANTS * list(itertools.permutations(free_arguments(tool), depth)):
                 conditions = {name: condition(name, hint, rng) for name, hint in arguments}
                 tests = [test for test, _ in conditions.values()]
                 lines = [f"if {test}:" for test in tests] + ["None.rate"]
