@@ -20,6 +20,9 @@ const (
 	maxCrossed     = 10 // inputs that are combined with each other
 )
 
+// searchRenewals is the fewest restarts that are left to the search of a tool that uses up what it works on.
+const searchRenewals = 3
+
 // A search looks for the inputs that reach more of a tool's code. It takes the constants of each
 // line that an input is the first to reach, and tries them in that input. Only the tool's own calls
 // count, so the search is the same in any job and shard.
@@ -62,7 +65,7 @@ func (u *unit) search(ctx context.Context, t *toolRun) {
 		return
 	}
 	s := &search{u: u, t: t, tried: map[uint64]bool{}, budget: firstBudget}
-	u.restarts = 0
+	u.restarts = min(u.restarts, maxRenewals-searchRenewals)
 	s.follow(t.Working, t.searched.points)
 	s.trySeeds(ctx)
 	s.drain(ctx)
