@@ -17,7 +17,7 @@ func coverageCost(b *bench) {
 		name  string
 		words []string
 	}{
-		{"Python module", []string{filepath.Join(b.root, "internal/bench/testdata/mutants/bank.py")}},
+		{"Python module", []string{filepath.Join(b.root, "internal/bench/testdata/mutants/library.py")}},
 		{"Node module", []string{"--env", "FIXED=1", filepath.Join(sdk, "agents-node/planted-plain.mjs")}},
 		{"Python stdio server", []string{"--", filepath.Join(sdk, "python/.venv/bin/python"), filepath.Join(sdk, "python/mcp_server.py"), "--fixed"}},
 		{"Node stdio server", []string{"--", "node", filepath.Join(sdk, "node/typescript.mjs"), "--fixed"}},
