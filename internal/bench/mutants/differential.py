@@ -19,6 +19,7 @@ from unittest import mock
 
 SEQUENCES = 150
 CALLS_PER_SEQUENCE = 60
+PROVOKING_SEQUENCES = 10
 
 # The lists are short, so that calls often meet on one name, date or amount.
 DATES = ["2030-01-15", "2030-01-16", "2031-06-01"]
@@ -162,4 +163,17 @@ def compare(source: str, sequences: list[list[Call]]) -> str:
                 answer = ask(tools[call.tool], call.arguments, step)
                 if answer != call.answer:
                     return f"{call.tool}({call.arguments!a}): expected {call.answer.text}, got {answer.text}"
+    return ""
+
+
+def provoke(source: str, sequences: list[list[Call]], tool: str, trigger: dict[str, Any]) -> str:
+    """Puts a hidden fault's values into the recorded calls of its tool. It describes the first crash, or returns ""."""
+    code = compile(source, "mutant", "exec")
+    for calls in sequences[:PROVOKING_SEQUENCES]:
+        with fresh_tools(code) as tools:
+            for step, call in enumerate(calls):
+                arguments = {**call.arguments, **trigger} if call.tool == tool else call.arguments
+                answer = ask(tools[call.tool], arguments, step)
+                if answer.outcome == "crash":
+                    return f"{call.tool}({arguments!a}): got {answer.text}"
     return ""

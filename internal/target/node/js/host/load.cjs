@@ -11,7 +11,8 @@ const { Properties } = require("./properties.cjs");
 const { allTools } = require("./shapes.cjs");
 
 /**
- * @typedef {{source: string, name: string, setup: string, call_dir: string, allow_hosts: string[]}} Settings
+ * @typedef {{source: string, name: string, setup: string, call_dir: string, allow_hosts: string[],
+ *   measure: boolean}} Settings
  * @typedef {import("./call.cjs").Tool} Tool
  */
 
