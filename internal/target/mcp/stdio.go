@@ -72,6 +72,8 @@ type session struct {
 	conn   *pipe.Conn
 	noise  string        // written before the first call
 	meters *meter.Meters // nil unless it was started with some
+
+	beforePull *int64 // the length of the log then, if the meters have been asked since the last call
 }
 
 func (s *session) Scratch() string { return s.conn.Scratch }
@@ -87,7 +89,7 @@ func (s *session) Stderr() string {
 }
 
 func (s *session) Send(_ context.Context, call tool.Call) tool.Wait {
-	logged := s.conn.Stderr.Len()
+	logged := s.logStart()
 	reply := s.conn.Request("tools/call", s.call(call, nil))
 	return func(ctx context.Context, timeout time.Duration) tool.Result {
 		first := readResult(s.conn.Await(ctx, reply, timeout))
