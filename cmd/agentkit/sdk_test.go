@@ -27,6 +27,7 @@ func TestSDKServers(t *testing.T) {
 	}
 	for name, server := range servers {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel() // each runs one process at a time
 			faulty := words("--timeout 2s --")
 			for _, word := range server.Command {
 				if strings.Contains(word, "/") {
