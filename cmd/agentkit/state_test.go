@@ -49,7 +49,7 @@ func TestStateOutsideTheScratchFolder(t *testing.T) {
 	needSDKs(t)
 	t.Parallel()
 	w := newWorkspace(t)
-	config := "targets:\n  bank:\n    command: [node, " + fixture(t, "node/stateful.mjs") + "]\n    env: {STORE: db.json}\n    allow_writes: true\n"
+	config := "targets:\n  bank:\n    command: [node, " + fixture(t, "node/stateful.mjs") + "]\n    env: {STORE: db.json}\n    allow_writes: true\n    writable: [.]\n"
 	only := words("--tool transfer --tool get_balances")
 	w.write("agentkit.yaml", config)
 	if r := w.results(passes, "test", only...); !strings.Contains(fmt.Sprint(r.Tools), "give it a reset command") {
