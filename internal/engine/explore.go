@@ -132,10 +132,11 @@ func (r *run) playRound(ctx context.Context, first *runner.Runner, number int) (
 
 	// A runner that has been left in a known state serves the next tool, which may save a start.
 	idle := make(chan *runner.Runner, r.jobs())
-	units := []*unit{r.newUnit(first, number, 0)}
+	reading := r.newUnit(first, number, 0)
+	units := []*unit{reading}
 	workers := r.workers()
 	workers.Go(func() error {
-		units[0].playReaders(ctx, readers, turn)
+		reading.playReaders(ctx, readers, turn)
 		if r.jobs() == 1 {
 			idle <- first
 		}
