@@ -17,13 +17,15 @@ import (
 )
 
 // mcpSpeed sets whole runs on the TypeScript twin against a driver that only
-// writes prepared lines and counts the answers.
+// writes prepared lines and counts the answers. Coverage slows the server itself,
+// which the driver does not measure, so it has a row of its own.
 func mcpSpeed(b *bench) {
 	server := []string{"node", filepath.Join(b.root, "testdata/sdk/node/typescript.mjs"), "--fixed", "--read-only"}
 	var results report.Results
 	var peak float64
-	fuzz := func(cases int, server ...string) float64 {
-		m := b.measure(slices.Concat([]string{b.agentkit, "fuzz", "--json", "-", "--cases", fmt.Sprint(cases), "--"}, server)...)
+	fuzz := func(cases int, flags ...string) float64 {
+		command := []string{b.agentkit, "fuzz", "--json", "-", "--cases", fmt.Sprint(cases)}
+		m := b.measure(slices.Concat(command, flags, []string{"--"}, server)...)
 		if check(json.Unmarshal(m.stdout, &results)); results.Score != 100 || results.Calls < cases*len(results.Tools) {
 			log.Fatalf("the twin scored %d in %d calls", results.Score, results.Calls)
 		}
@@ -41,13 +43,16 @@ func mcpSpeed(b *bench) {
 	}
 	m := medians(7,
 		func() float64 { startUp, _ := drive(server, nil); return startUp },
-		func() float64 { return fuzz(200, server...) },
+		func() float64 { return fuzz(200, "--no-coverage") },
 		func() float64 { _, calling := drive(server, calls); return calling },
-		func() float64 { return fuzz(2000, server...) },
+		func() float64 { return fuzz(2000, "--no-coverage") },
+		func() float64 { return fuzz(2000) },
 	)
 	startUp, small, bare, large := m[0], m[1], float64(len(calls))/m[2], float64(len(calls))/(m[3]-m[0])
 	fmt.Println("| Measure | agentkit | Yardstick | Ratio | Goal |\n| --- | --- | --- | --- | --- |")
 	fmt.Printf("| Calls per second, %d calls | %.0f | %.0f (bare driver) | %.2f | at least 0.7 |\n", len(calls), large, bare, large/bare)
+	covered := float64(results.Calls) / (m[4] - m[0])
+	fmt.Printf("| The same with coverage | %.0f | %.0f (bare driver) | %.2f | |\n", covered, bare, covered/bare)
 	fmt.Printf("| Whole run, 2000 calls | %.2f s | %.2f s (server start-up) | %.2f | at most 3 |\n", small, startUp, small/startUp)
 	fmt.Printf("| Peak memory, %d calls | %.0f MB | | | under 60 MB |\n", len(calls), peak)
 }
@@ -61,7 +66,7 @@ func sentLines(b *bench, server []string) []byte {
 	}
 	check(os.WriteFile(sent, nil, 0o600))
 	check(os.WriteFile(config, must(json.Marshal(map[string]any{"targets": map[string]any{"typescript": target}})), 0o600))
-	b.measure(b.agentkit, "fuzz", "--config", config, "--cases", "2000")
+	b.measure(b.agentkit, "fuzz", "--config", config, "--cases", "2000", "--no-coverage")
 	return must(os.ReadFile(sent))
 }
 
