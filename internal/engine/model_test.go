@@ -40,6 +40,22 @@ func TestIDsComeFromAnyResult(t *testing.T) {
 	})
 }
 
+func TestIDsComeFromJSONInsideAString(t *testing.T) {
+	wantAllToWork(t, func(string) []memory.Tool {
+		return []memory.Tool{
+			memory.Define("get_order", `"order_id": `+text, []string{"order_id"}, func(c *memory.Call) any {
+				if c.Text("order_id") != "QX-88213" {
+					return errors.New("order not found")
+				}
+				return map[string]any{"status": "pending"}
+			}).Reading(),
+			memory.Define("list_orders", ``, nil, func(*memory.Call) any {
+				return map[string]any{"output": `[{"order_id": "QX-88213", "total": 12}]`, "cached": false}
+			}).Reading(),
+		}
+	})
+}
+
 func TestToolThatNeedsAnotherFirst(t *testing.T) {
 	wantAllToWork(t, func(string) []memory.Tool {
 		archived := map[string]bool{"doc-71": false}

@@ -146,8 +146,26 @@ func (p *Pool) LearnResult(t tool.Tool, result any, isProse bool) (varying []jso
 		if p.add(t, field, e) && e.mayVary() {
 			varying = append(varying, e.origin.At)
 		}
+		p.learnEncoded(t, at, v)
 	})
 	return varying
+}
+
+// learnEncoded keeps the values in a string that holds JSON, as a wrapper's "output"
+// often does. No path leads to them, so they are sent as they were seen.
+func (p *Pool) learnEncoded(t tool.Tool, outer jsonval.Path, v any) {
+	text, _ := v.(string)
+	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return
+	}
+	decoded, err := jsonval.Decode([]byte(text))
+	if err != nil {
+		return
+	}
+	jsonval.Walk(decoded, 200, func(inner jsonval.Path, v any) {
+		at := slices.Concat(outer, inner)
+		p.add(t, at.Field(), entry{value: v, key: words.Stems(at.Name()), context: words.Stems(at.Field())})
+	})
 }
 
 var quotedText = lazy.Regexp(`(?:^|[\s(\[{,:])(?:'([^'\n]{1,80})'|"([^"\n]{1,80})")|(?m)^\s*(?:[-*•]|\d+\.) +([^\n:]{1,60})$`)
