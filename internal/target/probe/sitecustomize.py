@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import importlib.machinery
+import importlib.util
 import json
+import marshal
 import os
 import re
 import sys
 import threading
 import traceback
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 SDK = re.compile(r"[/\\](mcp[/\\]server|fastmcp)[/\\]")
@@ -18,6 +21,27 @@ CONTROL_FLOW = {"StopIteration", "StopAsyncIteration", "WouldBlock", "EndOfStrea
 MARK = "_agentkit_logged"
 HERE = os.path.dirname(__file__)
 METER = os.path.join(HERE, "meter.txt")
+COMPILED = os.environ.get("AGENTKIT_COMPILED")
+compile_module = importlib.machinery.SourceFileLoader.get_code
+
+
+def get_code(loader: importlib.machinery.SourceFileLoader, fullname: str) -> CodeType | None:
+    """Compiles an installed module once in a run. uv installs no bytecode, and the server may not write any."""
+    usual = importlib.util.cache_from_source(loader.path)
+    if "site-packages" not in usual or os.path.exists(usual):
+        return compile_module(loader, fullname)
+    kept = f"{COMPILED}{os.path.splitdrive(os.path.abspath(usual))[1]}"
+    with contextlib.suppress(OSError), open(kept, "rb") as reader:
+        stored: CodeType = marshal.loads(reader.read())
+        return stored
+    code = compile_module(loader, fullname)
+    with contextlib.suppress(OSError):
+        os.makedirs(os.path.dirname(kept), exist_ok=True)
+        partial = f"{kept}.{os.getpid()}"
+        with open(partial, "wb") as writer:
+            writer.write(marshal.dumps(code))
+        os.replace(partial, kept)
+    return code
 
 
 def on_call(frame: FrameType, _event: str, _arg: object) -> Any:
@@ -68,6 +92,8 @@ def load_meter() -> None:
         importlib.import_module("agentkit_host.remote").connect(int(port), token)
 
 
+if COMPILED:
+    importlib.machinery.SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
 if os.path.isdir(os.path.join(HERE, "agentkit_host")):
     load_meter()
     load_shadowed()

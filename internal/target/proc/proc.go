@@ -140,6 +140,7 @@ func (p *Process) command(spec Spec) (*exec.Cmd, error) {
 	if spec.Install == nil {
 		return cmd, nil
 	}
+	cmd.Env = append(cmd.Env, "AGENTKIT_COMPILED="+spec.Workspace.Cache())
 	more, err := spec.Install(filepath.Join(filepath.Dir(p.Scratch), "agentkit"), cmd.Env)
 	cmd.Env = append(cmd.Env, more...)
 	return cmd, err
