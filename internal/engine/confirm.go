@@ -97,6 +97,9 @@ func (p *prover) proveAll(ctx context.Context, t *toolRun, all []*candidate) (pr
 		case ctx.Err() != nil && p.lasts(c):
 			found = proof{candidate: &asSeen, confirmed: true, note: noteNotShrunk}
 			ok, proofs = true, append(proofs, found)
+		case ctx.Err() != nil && asSeen.Check == report.BadOutput: // the answer is its own proof
+			found = proof{candidate: &asSeen, confirmed: true, note: "Seen once; max_time ended the run before it was confirmed and shrunk."}
+			ok, proofs = true, append(proofs, found)
 		case ctx.Err() != nil:
 			t.skip(confirming, fmt.Sprintf("%s ended the run before a possible %s was confirmed", p.endedBy(), c.Check))
 		case ok && !t.hasBetter(found.candidate):

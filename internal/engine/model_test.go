@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,26 @@ func TestIDsComeFromJSONInsideAString(t *testing.T) {
 			}).Reading(),
 		}
 	})
+}
+
+func TestRefusedAbsolutePathIsAnsweredAtOnce(t *testing.T) {
+	refused := 0
+	fuzz(t, memory.Target(func(string) []memory.Tool {
+		return []memory.Tool{memory.Define("write_page", `"folder": `+text, []string{"folder"}, func(c *memory.Call) any {
+			if refused >= 0 && filepath.IsAbs(c.Text("folder")) {
+				refused++
+				return errors.New("paths must stay within the project")
+			}
+			if refused > 1 {
+				t.Errorf("%d absolute paths came before the first relative one", refused)
+			}
+			refused = -1
+			return "written"
+		})}
+	}), func(o *engine.Options) { o.Jobs, o.Protected = 1, true })
+	if refused != -1 {
+		t.Error("no relative path was sent")
+	}
 }
 
 func TestToolThatNeedsAnotherFirst(t *testing.T) {

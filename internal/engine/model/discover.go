@@ -10,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/engine/state"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -177,23 +178,46 @@ func (s *survey) visit(ctx context.Context, t *Tool, limit int) {
 
 // seek returns a call that succeeds.
 func (s *survey) seek(ctx context.Context, t *Tool, limit int) (in generate.Input, o outcome.Outcome, ok bool) {
-	succeeded := func(o outcome.Outcome) bool { return o.Succeeded() }
 	if t.Works {
-		limit = min(len(t.Examples), branchGuesses)
+		return s.guess(ctx, t, min(len(t.Examples), branchGuesses), outcome.Outcome.Succeeded)
 	}
-	if in, o, ok = s.guess(ctx, t, limit, succeeded); ok || t.Works {
-		return in, o, ok
+	// A slow tool gets few guesses, so a refusal of the path itself is answered at once.
+	if s.mayTryRelative(t) {
+		in, o, ok = s.guess(ctx, t, limit, func(o outcome.Outcome) bool { return o.Succeeded() || refusesPath(o) })
+		if ok && o.Succeeded() {
+			return in, o, true
+		}
+		wasPath := ok
+		in, o, ok = s.guessRelative(ctx, t, limit)
+		if ok || !wasPath {
+			return in, o, ok
+		}
 	}
-	// Some servers take paths from a root of their own, and refuse absolute ones. A tool
-	// that reads may show that the root is the scratch folder. Only then does a tool
-	// that writes get a relative path.
-	// Where the kernel blocks stray writes, any tool may.
+	return s.guess(ctx, t, limit, outcome.Outcome.Succeeded)
+}
+
+// mayTryRelative reports whether a tool may get relative paths. Some servers take paths from a
+// root of their own, and refuse absolute ones. A tool that reads may show that the root is the
+// scratch folder. Only then does a tool that writes get a relative path. Where the kernel
+// blocks stray writes, any tool may.
+func (s *survey) mayTryRelative(t *Tool) bool {
 	isHarmless := t.Intent == generate.Reads || s.rooted || t.RunsInScratch()
-	mayTryRelative := s.isolated && isHarmless || t.IsProtected()
-	if !mayTryRelative || !t.TryRelativePaths(true) {
+	return t.TakesPaths() && (s.isolated && isHarmless || t.IsProtected())
+}
+
+var outOfBounds = lazy.Regexp(`(?i)\b(?:absolute|relative|outside|within|traversal|not allowed|denied)\b`)
+
+// refusesPath reports whether a refusal is about where a path leads, and not about what is there.
+func refusesPath(o outcome.Outcome) bool {
+	return o.Refused() && outOfBounds().MatchString(o.Text[:min(len(o.Text), 400)])
+}
+
+// guessRelative guesses with relative paths, and keeps to them if one succeeds.
+func (s *survey) guessRelative(ctx context.Context, t *Tool, limit int) (in generate.Input, o outcome.Outcome, ok bool) {
+	if !t.TryRelativePaths(true) {
 		return in, o, false
 	}
-	in, o, ok = s.guess(ctx, t, limit, succeeded)
+	in, o, ok = s.guess(ctx, t, limit, outcome.Outcome.Succeeded)
 	t.TryRelativePaths(ok)
 	s.rooted = s.rooted || ok && t.Intent == generate.Reads
 	return in, o, ok

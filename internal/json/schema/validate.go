@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -134,7 +135,7 @@ func violations(root *jsonschema.ValidationError) []Violation {
 	var all []Violation
 	var visit func(*jsonschema.ValidationError)
 	visit = func(e *jsonschema.ValidationError) {
-		for _, cause := range e.Causes {
+		for _, cause := range telling(e) {
 			visit(cause)
 		}
 		if len(e.Causes) > 0 {
@@ -159,4 +160,46 @@ func violations(root *jsonschema.ValidationError) []Violation {
 		return cmp.Or(slices.Compare(a.Path, b.Path), cmp.Compare(a.Keyword, b.Keyword))
 	})
 	return all
+}
+
+// telling returns the causes of an error that say what is wrong. Of a union's branches, those
+// are the ones that the value comes nearest to.
+func telling(e *jsonschema.ValidationError) []*jsonschema.ValidationError {
+	_, isAnyOf := e.ErrorKind.(*kind.AnyOf)
+	_, isOneOf := e.ErrorKind.(*kind.OneOf)
+	if !isAnyOf && !isOneOf {
+		return e.Causes
+	}
+	var nearest []*jsonschema.ValidationError
+	least := math.MaxInt
+	for _, branch := range e.Causes {
+		d := distance(branch, len(e.InstanceLocation))
+		if d < least {
+			nearest, least = nil, d
+		}
+		if d == least {
+			nearest = append(nearest, branch)
+		}
+	}
+	return nearest
+}
+
+// distance counts how many things keep the value at some depth from fitting a branch. Another
+// type, or another constant as in a tag, means that the branch was not meant at all.
+func distance(e *jsonschema.ValidationError, depth int) (n int) {
+	const notMeant = 1000
+	switch k := e.ErrorKind.(type) {
+	case *kind.Required:
+		return len(k.Missing)
+	case *kind.Type:
+		if len(e.InstanceLocation) == depth {
+			return 2 * notMeant
+		}
+	case *kind.Const:
+		return notMeant
+	}
+	for _, cause := range e.Causes {
+		n += distance(cause, depth)
+	}
+	return max(n, 1)
 }

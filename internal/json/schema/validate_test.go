@@ -37,6 +37,21 @@ func TestCostIsBounded(t *testing.T) {
 	}
 }
 
+func TestUnionBlamesTheNearestBranch(t *testing.T) {
+	v, err := CompileOutput(decode(t, `{"anyOf": [
+		{"type": "null"},
+		{"type": "object", "required": ["category", "content"]},
+		{"type": "object", "properties": {"kind": {"const": "link"}}},
+		{"type": "object", "properties": {"kind": {"const": "note"}, "made": {"format": "date-time"}}}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	broken := v.Check(decode(t, `{"kind": "note", "made": "2026-01-02T03:04:05"}`))
+	if len(broken) != 1 || broken[0].Path.String() != "made" {
+		t.Errorf("got %v", broken)
+	}
+}
+
 func TestRecursionSharesNodes(t *testing.T) {
 	root := Read(decode(t, `{"properties": {"a": {"$ref": "#"}, "b": {"$ref": "#"}}}`)).Options()[0]
 	a := root.Child("a").Options()[0]
