@@ -9,8 +9,8 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 )
 
-// A tool has from slowWindow to fastWindow calls in flight. Only quick successes open its
-// window, since a tool that does slow work may still refuse quickly.
+// A tool has from slowWindow to fastWindow calls in flight. At first only quick successes open
+// its window, since a tool that does slow work may still refuse quickly.
 const (
 	slowWindow  = 8
 	fastWindow  = 128
@@ -25,7 +25,7 @@ func (w window) after(took time.Duration, succeeded bool) window {
 	switch {
 	case took > quickAnswer:
 		return max(w/2, slowWindow)
-	case succeeded:
+	case succeeded || w >= 2*slowWindow:
 		return min(w+1, fastWindow)
 	}
 	return w

@@ -119,9 +119,14 @@ func (s *session) Linger(ctx context.Context, d time.Duration) tool.Result {
 }
 
 func (s *session) withLog(r tool.Result, since int64) tool.Result {
-	if r.Status != tool.OK {
+	switch r.Status {
+	case tool.OK:
+		return r
+	case tool.Error:
+		s.conn.SyncToAnswers()
+	default:
 		s.conn.Stderr.Sync()
-		r.Stderr = s.conn.Stderr.Since(since)
 	}
+	r.Stderr = s.conn.Stderr.Since(since)
 	return r
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,6 +36,8 @@ type Conn struct {
 	noisy chan struct{} // noise has arrived
 	mute  chan struct{} // stdout has ended
 	ended chan struct{}
+
+	lines, linesSynced atomic.Int64 // how many have been read: by now, and when the log was last synced
 
 	mu      sync.Mutex
 	lastID  int64
@@ -200,6 +203,16 @@ func (c *Conn) Await(ctx context.Context, reply <-chan Reply, timeout time.Durat
 		return Await(ctx, reply, 2*exitWait)
 	default:
 		return r
+	}
+}
+
+// SyncToAnswers waits until the log has all that the child wrote before the answers that have
+// come. A burst of answers takes one wait.
+func (c *Conn) SyncToAnswers() {
+	lines := c.lines.Load()
+	if lines != c.linesSynced.Load() {
+		c.Stderr.Sync()
+		c.linesSynced.Store(lines)
 	}
 }
 

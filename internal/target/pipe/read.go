@@ -61,6 +61,7 @@ func (c *Conn) read() Reply {
 	lines.Buffer(make([]byte, 64<<10), MaxMessage)
 	stray := 0
 	for lines.Scan() {
+		c.lines.Add(1)
 		line := bytes.TrimSpace(lines.Bytes())
 		if c.dispatch(line) {
 			stray = 0
