@@ -33,7 +33,8 @@ type tally struct {
 	checked, unchecked int
 	lack               violation // the first
 	file               string
-	index, turn        int // its position in the file, and among all runs
+	index, turn        int             // its position in the file, and among all runs
+	doubt              *report.Finding // of the first run that kept the rule by a doubtful success
 }
 
 // NewChecker returns a checker. served has the input schemas of the tools that the
@@ -82,12 +83,7 @@ func (c *Checker) Check(run *trace.Run) {
 	}
 	for i, r := range c.rules.rules {
 		m := monitor{rule: r, schemas: &c.schemas}
-		var all []violation
-		for j := range c.calls {
-			is := c.rolesOf(c.calls[j].Tool)[i]
-			all = append(append(all, m.start(&c.calls[j], is)...), m.finish(&c.calls[j], is)...)
-		}
-		all = append(append(all, m.end()...), c.rules.checkTotals(r, run)...)
+		all := append(c.follow(&m, i, c.calls), c.rules.checkTotals(r, run)...)
 
 		t := &c.tallies[i]
 		k := slices.IndexFunc(all, func(v violation) bool { return v.unrecorded })
@@ -99,11 +95,23 @@ func (c *Checker) Check(run *trace.Run) {
 		broken := slices.DeleteFunc(all, func(v violation) bool { return v.unrecorded })
 		if len(broken) > 0 {
 			c.findings = append(c.findings, m.finding(run, broken, c.calls))
+		} else {
+			c.noteDoubt(i, run)
 		}
 		if k < 0 || len(broken) > 0 {
 			t.checked++
 		}
 	}
+}
+
+// follow returns what the calls break of the rule at index, which m monitors.
+func (c *Checker) follow(m *monitor, index int, calls []call) (all []violation) {
+	for i := range calls {
+		is := c.rolesOf(calls[i].Tool)[index]
+		all = append(all, m.start(&calls[i], is)...)
+		all = append(all, m.finish(&calls[i], is)...)
+	}
+	return append(all, m.end()...)
 }
 
 // finding tells of the first breach of each check in full, and counts the rest.
@@ -161,6 +169,9 @@ func (c *Checker) Finish() *report.Results {
 		if t.unchecked > 0 {
 			f := warn("unrecorded", "", fmt.Sprintf("%s could not be checked: found no %s", t.lack.check, t.lack.message))
 			f.Trace, f.Run, f.Times, f.Origin = t.file, new(t.index), t.unchecked, &report.Origin{Order: []int{t.turn}}
+		}
+		if t.doubt != nil {
+			results.Findings = append(results.Findings, *t.doubt)
 		}
 		for _, pattern := range r.unseen(seen) {
 			message := fmt.Sprintf("no run has a tool named %s", pattern)
@@ -227,8 +238,12 @@ func check(t TB, files string, rules []Rule) error {
 		return fmt.Errorf("nothing was checked: give at least one rule, and runs in %s that have calls", files)
 	}
 	for _, f := range c.Finish().Findings {
-		if f.Run != nil {
+		if f.Run != nil && f.Check != checkDoubtful {
 			t.Errorf("%s: %s: %s", f.Place(), f.Rule, f.Message)
+		}
+		log, canLog := t.(interface{ Logf(string, ...any) })
+		if canLog && f.Check == checkDoubtful {
+			log.Logf("warning: %s: %s: %s", f.Place(), f.Rule, f.Message)
 		}
 	}
 	return nil

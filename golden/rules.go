@@ -32,7 +32,7 @@ type Price = price.Price
 // A Rule holds for the calls to Tool. Each list holds names, globs or groups.
 type Rule struct {
 	Name   string   `yaml:"name" doc:"Names the rule in reports. Default: what it says."`
-	Tool   []string `yaml:"tool" form:"globs" doc:"The tools that the rule is about. Default: all."`
+	Tool   []string `yaml:"tool" form:"globs" blank:"name a tool, or write \"*\" for all" doc:"The tools that the rule is about. Default: all."`
 	Except []string `yaml:"except" form:"globs" doc:"Tools that it is not about."`
 
 	Needs      []string `yaml:"needs" form:"globs" doc:"Each of these has succeeded before the call starts."`
@@ -142,6 +142,8 @@ func compile(given Rule, groups map[string][]string) (*rule, error) {
 	switch wholeRun := r.MaxTokens > 0 || r.MaxDollars != nil || r.MaxDuration > 0 || r.OutputSchema != nil; {
 	case says == "":
 		return nil, errors.New("it asks for nothing; add a key such as needs, max_calls or assert")
+	case slices.ContainsFunc(r.Tool, func(name string) bool { return strings.TrimSpace(name) == "" }):
+		return nil, errors.New(`tool is blank; name a tool, or write "*" for all`)
 	case r.Deny && len(r.Tool) == 0 && len(r.Except) == 0:
 		return nil, errors.New(`deny names no tool; add one, such as tool: "delete_*"`)
 	case len(r.Same) > 0 && len(r.Needs)+len(r.FollowedBy)+len(r.NotAfter) == 0:

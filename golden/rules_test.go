@@ -112,6 +112,7 @@ func TestMistakesInRules(t *testing.T) {
 		"asks for nothing":          {{Tool: list("a")}},
 		"undeclared reference":      {{Assert: "arg.amount < 5"}},
 		"not true or false":         {{Assert: "1 + 1"}},
+		"tool is blank":             {{Tool: list(" "), Deny: true}},
 		"same compares":             {{MinCalls: 1, Same: list("id")}},
 	} {
 		if _, err := Compile(Options{Rules: rules}); err == nil || !strings.Contains(err.Error(), want) {

@@ -198,7 +198,7 @@ func (t *thread) spend(from int, v value) {
 func ReadUsage(data []byte) (Usage, error) {
 	root := jsonindex.Parse(data)
 	u := tokens(root.Get("usage", "usageMetadata", "usage_metadata").Or(root))
-	if u == nil || min(u.Input, u.Output, u.Cached) < 0 {
+	if u == nil || min(u.Input, u.Output, u.Cached, u.CacheWrite, u.CacheWriteHour) < 0 {
 		return Usage{}, errors.New("found no counts of tokens; give the usage object of a response, as JSON")
 	}
 	return *u, nil
@@ -214,10 +214,14 @@ func tokens(v value) *Usage {
 	u.Output += v.Get("thoughtsTokenCount", "thoughts_token_count").Int()
 	details := v.Get("prompt_tokens_details", "input_tokens_details", "input_token_details", "inputTokenDetails").Or(v)
 	u.Cached = details.Get("cached_tokens", "cache_read", "cacheReadTokens", "cachedInputTokens", "cachedContentTokenCount", "cached_content_token_count", "total_cached_tokens").Int()
+	written := v.Get("cache_creation_input_tokens", "cacheCreationInputTokens", "cacheWriteInputTokens")
+	u.CacheWriteHour = v.Get("cache_creation").Or(details).Get("ephemeral_1h_input_tokens").Int()
+	u.CacheWrite = written.Or(details.Get("cache_write_tokens", "cache_creation_tokens", "cacheWriteTokens", "cache_creation")).Int()
+	u.CacheWrite = max(u.CacheWrite, u.CacheWriteHour+details.Get("ephemeral_5m_input_tokens").Int())
 	// Anthropic and Bedrock count cached tokens apart from the input.
 	if read := v.Get("cache_read_input_tokens", "cacheReadInputTokens"); !strings.HasPrefix(string(in.Key()), "prompt") {
 		u.Cached = max(u.Cached, read.Int())
-		u.Input += read.Int() + v.Get("cache_creation_input_tokens", "cacheCreationInputTokens", "cacheWriteInputTokens").Int()
+		u.Input += read.Int() + written.Int()
 	}
 	return u
 }
@@ -255,5 +259,7 @@ func (r *Run) count(u Usage) {
 	}
 	r.Usage[i].Input += u.Input
 	r.Usage[i].Cached += u.Cached
+	r.Usage[i].CacheWrite += u.CacheWrite
+	r.Usage[i].CacheWriteHour += u.CacheWriteHour
 	r.Usage[i].Output += u.Output
 }

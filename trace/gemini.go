@@ -19,7 +19,7 @@ func geminiPart(t *thread, v value) bool {
 
 func geminiResponse(t *thread, r value) {
 	response := r.Get("response")
-	t.result(r.Get("id"), r.Get("name"), response.JSON(), flagged(response))
+	t.result(r.Get("id"), r.Get("name"), response.JSON(), reportsError(response))
 }
 
 func geminiCalls(parts value) bool {

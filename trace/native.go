@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -32,6 +30,8 @@ type nativeLine struct {
 	Start     time.Time       `json:"start,omitzero"`
 	End       time.Time       `json:"end,omitzero"`
 	About     *about          `json:"about,omitempty"`
+
+	warnings []keyWarning
 }
 
 // about holds the facts of a whole run.
@@ -121,30 +121,21 @@ func isNative(v value) bool {
 
 func readNative(v value) (*nativeLine, error) {
 	line := &nativeLine{
-		Run: v.Get("run").Text(), Session: v.Get("session").Text(), Tool: v.Get("tool").Text(),
+		Run: v.Get("run", "run_id", "runId").Text(), Session: v.Get("session").Text(), Tool: v.Get("tool").Text(),
 		Arguments: arguments(v.Get("arguments", "args", "input")), Result: v.Field("result").Or(v.Get("output")).JSON(),
 		Batch: v.Get("batch").JSON(), Overlaps: max(0, v.Get("overlaps").Int()),
 	}
 	if tool := v.Field("tool"); tool.Exists() && (!tool.IsString() || line.Tool == "") {
 		return nil, fmt.Errorf(`"tool" is %.40s; give the tool's name as a string`, tool.Raw())
 	}
-	failure := v.Get("error")
-	if failure.Truthy() && !v.Has("result", "output") && string(failure.Raw()) != "true" {
-		line.Result = failure.JSON()
+	cause := v.Get("error")
+	if cause.Truthy() && !v.Has("result", "output") && string(cause.Raw()) != "true" {
+		line.Result = cause.JSON()
 	}
-	switch outcome := v.Get("outcome"); {
-	case outcome.Exists():
-		line.Outcome = Outcome(strings.ToLower(strings.TrimSpace(outcome.Text())))
-		if !slices.Contains([]Outcome{OK, Error, Unknown}, line.Outcome) {
-			return nil, fmt.Errorf(`"outcome" is %.40s; write "ok", "error" or "unknown"`, outcome.Raw())
-		}
-	case failure.Truthy():
-		line.Outcome = Error
-	case line.Result != nil:
-		line.Outcome = OK
-	default:
-		line.Outcome = Unknown
+	if err := line.readOutcome(v); err != nil {
+		return nil, err
 	}
+	line.noteUnreadKeys(v)
 	if blocked := v.Get("blocked"); blocked.Truthy() {
 		line.Blocked, line.Outcome = cmp.Or(blocked.Text(), "guard"), Error
 	}
@@ -180,7 +171,10 @@ func readAbout(v value) (*about, error) {
 		a.Calls = new(v.Get("calls").Int())
 	}
 	for u := range v.Get("usage").Items() {
-		a.Usage = append(a.Usage, Usage{u.Get("model").Text(), u.Get("input").Int(), u.Get("cached").Int(), u.Get("output").Int()})
+		a.Usage = append(a.Usage, Usage{
+			Model: u.Get("model").Text(), Input: u.Get("input").Int(), Cached: u.Get("cached").Int(), Output: u.Get("output").Int(),
+			CacheWrite: u.Get("cache_write").Int(), CacheWriteHour: u.Get("cache_write_1h").Int(),
+		})
 	}
 	if tools := v.Get("tools"); tools.IsObject() {
 		a.Tools = map[string]json.RawMessage{}
@@ -208,8 +202,9 @@ type nativeRun struct {
 
 // nativeRuns sorts interleaved lines into runs.
 type nativeRuns struct {
-	queue []*nativeRun
-	open  map[string]*nativeRun
+	queue  []*nativeRun
+	open   map[string]*nativeRun
+	warned map[string]bool // by key
 }
 
 // add takes a line, and emits the runs that can have no more.

@@ -16,7 +16,7 @@ func responsesItem(t *thread, v value) bool {
 		if output.Get("type").Is("text") {
 			output = output.Get("text")
 		}
-		t.result(id, v.Get("name"), content(output), flagged(v))
+		t.result(id, v.Get("name"), content(output), flagged(v) || output.First().Get("outcome").Get("type").Is("timeout"))
 	case string(kind) == "function_call" || string(kind) == "custom_tool_call":
 		if !v.Has("name") {
 			return false
@@ -32,7 +32,7 @@ func responsesItem(t *thread, v value) bool {
 		e := t.call("openai-responses", id, name, arguments(v.Get("arguments", "action", "operation", "queries", "code")))
 		e.hosted = true
 		// With a call_id, the client runs it, and the status is only that of the request.
-		if result := v.Get("error", "output", "results", "outputs"); !v.Has("call_id") && (result.Exists() || v.Get("status").Is("completed", "failed")) {
+		if result := v.Get("error", "output", "results", "outputs"); !v.Has("call_id") && (result.Exists() || v.Get("status").Is("completed", "failed", "incomplete")) {
 			e.settle(result.JSON(), flagged(v))
 			t.batching = false
 		}

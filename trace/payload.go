@@ -3,7 +3,6 @@ package trace
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 
 	"github.com/agentkit/agentkit/internal/json/jsonindex"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -60,33 +59,6 @@ func content(v value) json.RawMessage {
 		joined = append(joined, text.Word()...)
 	}
 	return append(joined, '"')
-}
-
-// flagged reports whether a message or a result says that the call failed.
-func flagged(v value) bool {
-	return v.Get("is_error", "isError", "error").Truthy() || v.Get("status").Is("error", "failed", "ERROR", "failure")
-}
-
-// agentsSDKFailure is what the OpenAI Agents SDKs put in place of a tool's exception.
-const agentsSDKFailure = `"An error occurred while running the tool`
-
-func failedByText(result json.RawMessage, format string, pattern *regexp.Regexp) bool {
-	if bytes.HasPrefix(result, []byte(agentsSDKFailure)) {
-		return true
-	}
-	if pattern == nil || result == nil {
-		return format == tauBench && bytes.HasPrefix(result, []byte(`"Error`))
-	}
-	v := jsonindex.Parse(result)
-	if !v.IsString() && pattern.Match(result) {
-		return true
-	}
-	// Gemini wraps what a tool returns in an object, and MCP in blocks of text.
-	text := v.Get("result", "output", "content").Or(v)
-	if text.IsArray() {
-		text = jsonindex.Parse(content(text))
-	}
-	return text.IsString() && pattern.MatchString(text.Text())
 }
 
 func number(v value) *float64 {

@@ -137,6 +137,9 @@ func (f *file) add(r *record) error {
 	case r.err != nil:
 		return fmt.Errorf("%s:%d: %w", f.label(), r.line, r.err)
 	case r.native != nil:
+		for _, message := range f.native.newWarnings(r.native) {
+			f.warn(r.line, message)
+		}
 		f.native.add(r.native, f.emit)
 	case r.bracket == '[':
 		f.array = &sequence{emit: func(t *thread) { f.top.addWhole(t) }}

@@ -80,6 +80,10 @@ type Usage struct {
 	Input  int    `json:"input"`           // with the cached ones
 	Cached int    `json:"cached,omitempty"`
 	Output int    `json:"output"`
+	// CacheWrite is the part of Input that was written to a cache, and CacheWriteHour
+	// the part of that which is kept for an hour.
+	CacheWrite     int `json:"cache_write,omitempty"`
+	CacheWriteHour int `json:"cache_write_1h,omitempty"`
 }
 
 // Batches parts the calls into consecutive groups: each call of a group finished

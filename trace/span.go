@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/json/jsonindex"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/failure"
 	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
@@ -44,6 +45,8 @@ var (
 	cachedKeys    = []string{"gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read", "ai.usage.cachedInputTokens"}
 	agenticPrefix = lazy.Regexp(`^(gen_ai|llm|openinference|traceloop|ai|mcp|tool|gcp\.vertex\.agent)\.`)
 
+	cacheWriteKeys = []string{"gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens", "gen_ai.usage.cache_write_input_tokens", "llm.token_count.prompt_details.cache_write", "ai.usage.inputTokenDetails.cacheWriteTokens"}
+
 	toolKinds  = set("tool", "execute_tool", "tools/call", "ai.toolcall")
 	modelKinds = set("llm", "chat", "completion", "text_completion", "generate_content", "ai.generatetext.dogenerate", "ai.streamtext.dostream")
 )
@@ -65,7 +68,11 @@ func (s *span) interpret(name string, a attributes) {
 	}
 	s.model = a.get(modelKeys...).Text()
 	if in, out := a.get(inTokenKeys...), a.get(outTokenKeys...); in.Exists() || out.Exists() {
-		s.tokens = &Usage{s.model, in.Int(), a.get(cachedKeys...).Int(), out.Int()}
+		s.tokens = &Usage{Model: s.model, Input: in.Int(), Output: out.Int(), Cached: a.get(cachedKeys...).Int(), CacheWrite: a.get(cacheWriteKeys...).Int()}
+		// Some instrumentation passes on Anthropic's count, which leaves out the cache.
+		if inCache := s.tokens.Cached + s.tokens.CacheWrite; inCache > s.tokens.Input {
+			s.tokens.Input += inCache
+		}
 	}
 	s.offer(a.get("gen_ai.tool.definitions", "ai.prompt.tools"))
 	for i := 0; a["llm.tools."+strconv.Itoa(i)+".tool.json_schema"].Exists(); i++ {
@@ -114,7 +121,7 @@ func (s *span) readTool(name string, a attributes) {
 	code := strings.ToUpper(a["otel.status_code"].Text())
 	raised := a.get("exception/exception.message", "exception/exception.type")
 	failed := code == "2" || strings.HasSuffix(code, "ERROR") || a.get("error.type", "error").Truthy() ||
-		a["gen_ai.tool.status"].Is("error") || raised.Exists() && code != "1" && !strings.HasSuffix(code, "OK")
+		failure.Status(a["gen_ai.tool.status"].Text()) == failure.Failed || raised.Exists() && code != "1" && !strings.HasSuffix(code, "OK")
 	output := a.get(resultKeys...).Unwrapped()
 	if output.Has("output") && output.Has("kwargs") {
 		output = output.Get("output")
@@ -123,7 +130,7 @@ func (s *span) readTool(name string, a attributes) {
 	if t := new(thread); langChainMessage(t, output) && t.has(answered) {
 		result, failed, s.call.id = t.last().Result, failed || t.last().Outcome == Error, cmp.Or(s.call.id, t.last().id)
 	}
-	failed = failed || output.Get("isError", "is_error").Truthy() || a["gcp.vertex.agent.tool_response"].Exists() && flagged(output)
+	failed = failed || output.Get("isError", "is_error").Truthy() || a["gcp.vertex.agent.tool_response"].Exists() && reportsError(output)
 	if result == nil && failed {
 		result = raised.Or(a["otel.status_description"]).JSON()
 	}

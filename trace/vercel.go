@@ -72,6 +72,8 @@ func vercelPart(t *thread, v value) bool {
 		e := t.call("vercel", v.Get("toolCallId"), name, arguments(v.Get("input", "rawInput")))
 		if state := v.Get("state"); state.Is("output-available", "output-error", "output-denied") {
 			e.settle(v.Get("errorText").Or(v.Field("output")).JSON(), !state.Is("output-available"))
+		} else if string(v.Get("approval").Get("approved").Raw()) == "false" {
+			e.settle(v.Get("approval").Get("reason").JSON(), true)
 		}
 	case kind.Is("tool-result", "tool-error", "tool-output-available", "tool-output-error", "tool-output-denied") || v.Get("role").Is("toolResult"):
 		if !v.Get("preliminary").Truthy() {

@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/state"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/json/schema"
+	"github.com/agentkit/agentkit/internal/text/failure"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/internal/text/words"
@@ -91,9 +92,9 @@ func (j *Judge) failsByText(o Outcome) bool {
 		return true
 	}
 	if o.Text == "" {
-		return readsAsFailure(string(o.Structured))
+		return failure.Is(string(o.Structured))
 	}
-	return readsAsFailure(o.Text)
+	return failure.Is(o.Text)
 }
 
 // output returns the validator of a tool's results, or nil if it has no usable
@@ -234,13 +235,13 @@ func (o *Outcome) errorTexts(t tool.Tool) (texts []string) {
 		return nil
 	case !isData && isOneLine:
 		return []string{o.Text}
-	case !mayHoldFailure(o.Text) && !strings.Contains(o.Text, "arning"):
+	case !failure.Possible(o.Text) && !strings.Contains(o.Text, "arning"):
 		return nil
 	case !isData && t.ReadOnly:
 		return nil
 	case !isData:
 		lines := strings.Split(o.Text, "\n")
-		return slices.DeleteFunc(lines, func(line string) bool { return !readsAsFailure(line) })
+		return slices.DeleteFunc(lines, func(line string) bool { return !failure.Is(line) })
 	}
 	data, _ := state.Decode(o.Text)
 	jsonval.Walk(data, 50, func(path jsonval.Path, v any) {

@@ -122,6 +122,10 @@ func structForm(t reflect.Type) form {
 			if !known {
 				return unknownKey(key, keys)
 			}
+			isBlank := isNull(val.Node) || val.Kind == yaml.SequenceNode && len(val.Content) == 0
+			if advice := f.Tag.Get("blank"); advice != "" && isBlank {
+				return val.errorf("%s is blank; %s", val.place(), advice)
+			}
 			// A key whose entries are all commented out is as good as absent.
 			if isNull(val.Node) {
 				continue

@@ -16,6 +16,23 @@ type Price struct {
 	Input  *float64 `yaml:"input" required:"give the dollars for a million input tokens" doc:"Input tokens."`
 	Output *float64 `yaml:"output" required:"give the dollars for a million output tokens" doc:"Output tokens."`
 	Cached *float64 `yaml:"cached" doc:"Input tokens read from a cache. Default: as input."`
+
+	CacheWrite     *float64 `yaml:"cache_write" doc:"Input tokens written to a cache. Default: 1.25 times input."`
+	CacheWriteHour *float64 `yaml:"cache_write_1h" doc:"Input tokens written to a cache that is kept for an hour. Default: twice input."`
+}
+
+// What Anthropic charges for writing to its cache, in times the price of input.
+const (
+	cacheWriteFactor     = 1.25
+	cacheWriteHourFactor = 2
+)
+
+// rate returns a price that may be left out for a multiple of the price of input.
+func (p Price) rate(given *float64, factor float64) float64 {
+	if given != nil {
+		return *given
+	}
+	return *p.Input * factor
 }
 
 // A List has prices by model name or glob.
@@ -27,7 +44,13 @@ func (l List) Cost(u trace.Usage) (dollars float64, found bool) {
 	if !found {
 		return 0, false
 	}
-	return (float64(u.Input-u.Cached)**p.Input + float64(u.Cached)**cmp.Or(p.Cached, p.Input) + float64(u.Output)**p.Output) / 1e6, true
+	plain := max(0, u.Input-u.Cached-u.CacheWrite)
+	dollars = float64(plain) * *p.Input
+	dollars += float64(u.Cached) * p.rate(p.Cached, 1)
+	dollars += float64(max(0, u.CacheWrite-u.CacheWriteHour)) * p.rate(p.CacheWrite, cacheWriteFactor)
+	dollars += float64(u.CacheWriteHour) * p.rate(p.CacheWriteHour, cacheWriteHourFactor)
+	dollars += float64(u.Output) * *p.Output
+	return dollars / 1e6, true
 }
 
 // Run prices a run's tokens. Where it cannot, the cost that the recording states
