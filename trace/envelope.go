@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -70,6 +71,7 @@ func (r *record) search(v value) []*thread {
 		return nil
 	}
 	if s := readSpan(v); s != nil {
+		s.source = bytes.Clone(v.Raw())
 		r.spans = append(r.spans, s)
 		return nil
 	}

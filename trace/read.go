@@ -101,6 +101,7 @@ func (r *remark) note(line int, what string) {
 }
 
 func (f *file) read(r io.Reader) error {
+	defer f.traces.overflow.close()
 	f.top.emit = f.emitThread
 	for block := range scanBlocks(r, f.opts.Format) {
 		for i := range block.records {
@@ -113,6 +114,8 @@ func (f *file) read(r io.Reader) error {
 		case block.err == nil || errors.Is(block.err, io.EOF):
 		case !errors.As(block.err, &broken):
 			return fmt.Errorf("%s: %w", f.label(), block.err)
+		case broken.Cut && broken.Divided:
+			f.warn(broken.Line, "the last line is cut short, and its last spans were left out")
 		case broken.Cut:
 			f.warn(broken.Line, "the last line is cut short, and was left out")
 		default:
@@ -122,7 +125,12 @@ func (f *file) read(r io.Reader) error {
 	f.closeArray()
 	f.top.flush()
 	f.native.flush(f.emit)
-	f.traces.flush(f.emit)
+	for run, err := range f.traces.runs {
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.label(), err)
+		}
+		f.emit(run)
+	}
 	return f.verdict()
 }
 
@@ -132,7 +140,9 @@ func (f *file) add(r *record) error {
 	}
 	f.doubt.note(r.line, r.doubt)
 	f.stray.note(r.line, r.stray)
-	f.traces.add(r.spans)
+	if err := f.traces.add(r.spans); err != nil {
+		return fmt.Errorf("%s: %w", f.label(), err)
+	}
 	switch {
 	case r.err != nil:
 		return fmt.Errorf("%s:%d: %w", f.label(), r.line, r.err)
@@ -234,6 +244,7 @@ func scanBlocks(r io.Reader, format string) iter.Seq[scanned] {
 		go func() {
 			defer close(results)
 			stream := jsonindex.NewStream(decoded(r))
+			stream.Divisible = isListOfSpans
 			for more := true; more; {
 				block := new(jsonindex.Block)
 				select {

@@ -17,7 +17,8 @@ type span struct {
 	format, trace, id, parent string
 	from, to                  time.Time
 	facts
-	agentic bool // it has an attribute of some convention for agents
+	source  []byte // its text, from which readSpan can read it again
+	agentic bool   // it has an attribute of some convention for agents
 
 	call   *event // if it is the span of a tool
 	origin string // of that: who recorded it, by which convention
@@ -32,24 +33,31 @@ func (s *span) hasCalls() bool { return s.call != nil || s.reply != nil && len(s
 // Where the conventions (GenAI, OpenInference, OpenLLMetry, MCP, and those of ADK,
 // the AI SDK, Pydantic AI and Strands) put each thing.
 var (
-	kindKeys      = []string{"openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind", "mcp.method.name", "ai.operationId", "llm.request.type"}
-	toolKeys      = []string{"gen_ai.tool.name", "tool.name", "ai.toolCall.name", "mcp.tool.name", "traceloop.entity.name"}
-	idKeys        = []string{"gen_ai.tool.call.id", "tool_call.id", "tool.id", "tool.call_id", "ai.toolCall.id"}
-	argumentKeys  = []string{"gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "ai.toolCall.input", "tool_arguments", "tool_call.function.arguments", "input.value", "traceloop.entity.input", "gen_ai.tool.message/content"}
-	resultKeys    = []string{"gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "ai.toolCall.result", "ai.toolCall.output", "tool_response", "output.value", "traceloop.entity.output", "gen_ai.choice/message"}
-	modelKeys     = []string{"gen_ai.response.model", "llm.model_name", "ai.response.model", "gen_ai.request.model", "ai.model.id"}
-	inputKeys     = []string{"gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "input.value"}
-	outputKeys    = []string{"gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion", "output.value"}
-	inTokenKeys   = []string{"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens", "ai.usage.promptTokens"}
-	outTokenKeys  = []string{"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion", "ai.usage.outputTokens", "ai.usage.completionTokens"}
-	cachedKeys    = []string{"gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read", "ai.usage.cachedInputTokens"}
-	agenticPrefix = lazy.Regexp(`^(gen_ai|llm|openinference|traceloop|ai|mcp|tool|gcp\.vertex\.agent)\.`)
+	kindKeys     = []string{"openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind", "mcp.method.name", "ai.operationId", "llm.request.type"}
+	toolKeys     = []string{"gen_ai.tool.name", "tool.name", "ai.toolCall.name", "mcp.tool.name", "traceloop.entity.name"}
+	idKeys       = []string{"gen_ai.tool.call.id", "tool_call.id", "tool.id", "tool.call_id", "ai.toolCall.id"}
+	argumentKeys = []string{"gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "ai.toolCall.input", "tool_arguments", "tool_call.function.arguments", "input.value", "traceloop.entity.input", "gen_ai.tool.message/content"}
+	resultKeys   = []string{"gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "ai.toolCall.result", "ai.toolCall.output", "tool_response", "output.value", "traceloop.entity.output", "gen_ai.choice/message"}
+	modelKeys    = []string{"gen_ai.response.model", "llm.model_name", "ai.response.model", "gen_ai.request.model", "ai.model.id"}
+	inputKeys    = []string{"gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "input.value"}
+	outputKeys   = []string{"gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion", "output.value"}
+	inTokenKeys  = []string{"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens", "ai.usage.promptTokens"}
+	outTokenKeys = []string{"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion", "ai.usage.outputTokens", "ai.usage.completionTokens"}
+	cachedKeys   = []string{"gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read", "ai.usage.cachedInputTokens"}
 
 	cacheWriteKeys = []string{"gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens", "gen_ai.usage.cache_write_input_tokens", "llm.token_count.prompt_details.cache_write", "ai.usage.inputTokenDetails.cacheWriteTokens"}
 
 	toolKinds  = set("tool", "execute_tool", "tools/call", "ai.toolcall")
 	modelKinds = set("llm", "chat", "completion", "text_completion", "generate_content", "ai.generatetext.dogenerate", "ai.streamtext.dostream")
 )
+
+var conventions = set("gen_ai", "llm", "openinference", "traceloop", "ai", "mcp", "tool")
+
+// isAgentic reports whether an attribute belongs to some convention for agents.
+func isAgentic(key string) bool {
+	first, _, dotted := strings.Cut(key, ".")
+	return dotted && conventions[first] || strings.HasPrefix(key, "gcp.vertex.agent.")
+}
 
 func set(words ...string) map[string]bool {
 	s := map[string]bool{}
@@ -61,7 +69,10 @@ func set(words ...string) map[string]bool {
 
 func (s *span) interpret(name string, a attributes) {
 	for key, v := range a {
-		s.agentic = s.agentic || v.Exists() && agenticPrefix().MatchString(key)
+		if v.Exists() && isAgentic(key) {
+			s.agentic = true
+			break
+		}
 	}
 	if s.to.Before(s.from) {
 		s.to = s.from

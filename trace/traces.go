@@ -7,42 +7,20 @@ import (
 	"time"
 )
 
-// traces sorts spans into runs, one for each trace. An exporter writes a span when
-// it ends, so no trace is known to be whole before the file is.
-type traces struct {
-	list []*tree
-	byID map[string]*tree
-}
-
 // A tree is the spans of one trace.
 type tree struct {
 	spans []*span
 	byID  map[string]*span
 }
 
-func (ts *traces) add(spans []*span) {
+func newTree(spans []*span) *tree {
+	t := &tree{byID: make(map[string]*span, len(spans))}
 	for _, s := range spans {
-		t := ts.byID[s.trace]
-		if t == nil {
-			if ts.byID == nil {
-				ts.byID = map[string]*tree{}
-			}
-			t = &tree{byID: map[string]*span{}}
-			ts.byID[s.trace], ts.list = t, append(ts.list, t)
-		}
 		if again := t.byID[s.id]; again == nil || !again.from.Equal(s.from) { // exporters retry
 			t.byID[s.id], t.spans = s, append(t.spans, s)
 		}
 	}
-}
-
-func (ts *traces) flush(emit func(*Run)) {
-	for _, t := range ts.list {
-		// A service also traces its health checks, which are no runs of the agent.
-		if slices.ContainsFunc(t.spans, func(s *span) bool { return s.agentic }) {
-			emit(t.run())
-		}
-	}
+	return t
 }
 
 // above returns the nearest span over s that is wanted, or nil.

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,7 +29,7 @@ import (
 type output struct {
 	flag, about string
 	write       func(io.Writer, *report.Results) error
-	timelines   bool // it shows the recorded runs
+	payloads    int // if it shows the recorded runs: the bytes of arguments and results that it has room for
 	path        string
 }
 
@@ -41,10 +41,10 @@ type outputs struct {
 
 func addOutputFlags(cmd *cobra.Command) outputs {
 	all := outputs{publisher: &publisher{}, files: []*output{
-		{flag: "json", about: "the results as JSON", write: report.Write, timelines: true},
+		{flag: "json", about: "the results as JSON", write: report.Write, payloads: 2 << 20},
 		{flag: "junit", about: "JUnit XML", write: junit.Write},
 		{flag: "markdown", about: "the comment's Markdown", write: markdown.Write},
-		{flag: "html", about: "a self-contained HTML report", write: html.Write, timelines: true},
+		{flag: "html", about: "a self-contained HTML report", write: html.Write, payloads: 16 << 20},
 		{flag: "sarif", about: "SARIF for code scanning", write: sarif.Write},
 		{flag: "lcov", about: "the lines that fuzzing reached, as LCOV,", write: writeLCOV},
 		{flag: "badge", about: "the score as an SVG badge", write: badge.Write},
@@ -108,12 +108,16 @@ func (all outputs) write(r *report.Results) error {
 		if o.path == "" {
 			continue
 		}
-		var buf bytes.Buffer
-		err := o.write(&buf, r)
-		if err == nil && o.path == "-" {
-			_, err = buf.WriteTo(os.Stdout)
-		} else if err == nil {
-			err = atomicfile.Write(o.path, buf.Bytes())
+		fill := func(w io.Writer) error {
+			buffered := bufio.NewWriterSize(w, 64<<10)
+			err := o.write(buffered, r)
+			return cmp.Or(err, buffered.Flush())
+		}
+		var err error
+		if o.path == "-" {
+			err = fill(os.Stdout)
+		} else {
+			err = atomicfile.Stream(o.path, fill)
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("--%s: %w", o.flag, err))
@@ -137,7 +141,11 @@ func (all outputs) run(cmd *cobra.Command, p *project.Project, stages project.St
 	if (all.wanted || all.basePath != "") && p.Sharded() {
 		return errors.New("a shard has only part of the results; give --comment and --base to the `agentkit report` that merges them")
 	}
-	stages.Timelines = slices.ContainsFunc(all.files, func(o *output) bool { return o.timelines && o.path != "" })
+	for _, o := range all.files {
+		if o.path != "" {
+			stages.Payloads = max(stages.Payloads, o.payloads)
+		}
+	}
 	results, err := runStages(cmd.Context(), p, stages)
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ type Stages struct {
 	Record            bool // run traces.command
 	Snapshots, Golden bool
 	Contracts, Scan   bool
-	Timelines         bool // keep the recorded runs for a report to show
+	Payloads          int // above 0, keep the recorded runs for a report, with so many bytes of arguments and results
 	// Progress, if not nil, hears of each call.
 	Progress func(target, tool string)
 	// Warn, if not nil, hears of what cannot wait for the report.

@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -19,27 +20,43 @@ const maxPayload = 2000 // characters
 type album struct {
 	secrets *redact.Redactor
 	room    map[bool]*room // by whether the run is broken
+
+	runsLeftOut, payloadsLeftOut int
 }
 
 type room struct{ calls, bytesKept, bytesRead int }
 
-func newAlbum(secrets *redact.Redactor) album {
-	return album{secrets, map[bool]*room{false: {200_000, 8 << 20, 24 << 20}, true: {100_000, 8 << 20, 24 << 20}}}
+func newAlbum(secrets *redact.Redactor, payloadBytes int) *album {
+	// Long payloads are cut, so more may be read than is kept.
+	kept := payloadBytes / 2
+	read := 3 * kept
+	return &album{secrets: secrets, room: map[bool]*room{false: {200_000, kept, read}, true: {100_000, kept, read}}}
 }
 
-func (a album) add(timelines []report.Timeline, run *trace.Run, broken bool) []report.Timeline {
+// notes says what the album had no room for.
+func (a *album) notes() (notes []string) {
+	if a.runsLeftOut > 0 {
+		notes = append(notes, fmt.Sprintf("The report has no room for the timelines of %d runs. All runs were checked.", a.runsLeftOut))
+	}
+	if a.payloadsLeftOut > 0 {
+		notes = append(notes, fmt.Sprintf("The report's timelines have no room for %d of the arguments and results. `agentkit trace` shows them.", a.payloadsLeftOut))
+	}
+	return notes
+}
+
+func (a *album) add(timelines []report.Timeline, run *trace.Run, broken bool) []report.Timeline {
 	left := a.room[broken]
 	if left.calls <= len(run.Calls) {
+		a.runsLeftOut++
 		return timelines
 	}
 	left.calls -= 1 + len(run.Calls)
-	t := report.Timeline{Trace: run.File, Run: run.Index, Name: strings.Clone(a.secrets.String(run.Name)), Calls: make([]report.TimedCall, 0, len(run.Calls))}
+	t := report.Timeline{Trace: run.File, Run: run.Index, Name: a.secrets.String(run.Name), Calls: make([]report.TimedCall, 0, len(run.Calls))}
 	for _, batch := range run.Batches() {
 		for i, c := range batch {
-			call := report.TimedCall{
-				Tool: strings.Clone(c.Tool), Outcome: c.Status(), Parallel: i > 0,
-				Arguments: payload(c.Arguments, a.secrets, left), Result: payload(c.Result, a.secrets.WithArguments(c.Arguments), left),
-			}
+			call := report.TimedCall{Tool: c.Tool, Outcome: c.Status(), Parallel: i > 0}
+			call.Arguments = a.payload(c.Arguments, nil, left)
+			call.Result = a.payload(c.Result, c.Arguments, left)
 			if !c.Started.IsZero() && c.Ended.After(c.Started) {
 				call.Milliseconds = float64(c.Ended.Sub(c.Started).Microseconds()) / 1000
 			}
@@ -49,21 +66,23 @@ func (a album) add(timelines []report.Timeline, run *trace.Run, broken bool) []r
 	return append(timelines, t)
 }
 
-// payload redacts before it cuts, since half a secret is not recognised.
-func payload(raw json.RawMessage, secrets *redact.Redactor, left *room) string {
+// payload redacts before it cuts, since half a secret is not recognised. A result
+// may quote the secrets among its call's arguments.
+func (a *album) payload(raw, arguments json.RawMessage, left *room) string {
 	if raw == nil {
 		return ""
 	}
 	if left.bytesKept < 0 || left.bytesRead < len(raw) {
+		a.payloadsLeftOut++
 		return "…"
 	}
 	v, _ := jsonval.Decode(raw)
-	if text, ok := v.(string); ok { // results are often JSON in text
-		if inner, err := jsonval.Decode([]byte(text)); err == nil && strings.ContainsAny(text, "{[") {
+	if text, _ := v.(string); strings.ContainsAny(text, "{[") { // results are often JSON in text
+		if inner, err := jsonval.Decode([]byte(text)); err == nil {
 			v = inner
 		}
 	}
-	v = secrets.Value(redact.ByName(v))
+	v = a.secrets.WithArguments(arguments).Value(redact.ByName(v))
 	text, ok := v.(string)
 	if !ok {
 		var pretty bytes.Buffer

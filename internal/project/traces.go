@@ -114,7 +114,7 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		}
 		return n
 	}
-	album := newAlbum(secrets)
+	album := newAlbum(secrets, stages.Payloads)
 	for run, err := range p.Runs(ctx, func(warning string) { part.Notes = append(part.Notes, "Warning: "+warning) }) {
 		before := found()
 		if err == nil && snapshots != nil {
@@ -136,13 +136,14 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		if stages.Scan && own {
 			part.Findings = append(part.Findings, scanRun(scanner, run)...)
 		}
-		if broken := found() > before; stages.Timelines && (own || broken) {
+		if broken := found() > before; stages.Payloads > 0 && (own || broken) {
 			part.Timelines = album.add(part.Timelines, run, broken)
 		}
 		if stages.Fuzz {
 			recorded.take(run)
 		}
 	}
+	part.Notes = append(part.Notes, album.notes()...)
 	if rules != nil {
 		if part.Add(rules.Finish()); !p.Sharded() {
 			part.Consolidate()

@@ -36,6 +36,8 @@ type SyntaxError struct {
 	Reason string
 	// Cut says that the last line stops short, after others that were whole.
 	Cut bool
+	// Divided says that the first parts of the record have been given out.
+	Divided bool
 }
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
@@ -51,12 +53,19 @@ const (
 
 // A Stream splits JSON Lines, concatenated documents and arrays into records.
 type Stream struct {
-	r     io.Reader
-	rest  []byte // read, but not yet a whole record
-	line  int    // where rest starts
-	place place
-	began int  // the line where the present document starts
-	whole bool // a document has ended
+	// Divisible, if not nil, lets a large record come in parts. It reports whether the
+	// list that has this item, and is reached by these keys, may end after the item.
+	// Each part has the same objects and lists around its items, but other members of
+	// those objects are in one part only.
+	Divisible func(keys []string, item Value) bool
+
+	r       io.Reader
+	rest    []byte // read, but not yet a whole record
+	line    int    // where rest starts
+	place   place
+	began   int  // the line where the present document starts
+	whole   bool // a document has ended
+	divided bool // rest continues a record of which a part has been given out
 }
 
 // NewStream returns a stream of the records in r.
@@ -79,6 +88,9 @@ func (s *Stream) Read(b *Block) error {
 	from := s.split(b, last)
 	short := len(bytes.TrimLeft(b.data[b.failedAt:], blank)) == 0
 	if short && !last {
+		if s.divide(b, from) {
+			return nil
+		}
 		if s.rest = append(s.rest[:0], b.data[from:]...); len(s.rest) > MaxRecord {
 			return fmt.Errorf("line %d: one value is larger than the limit of %d MiB; write the runs as JSON Lines, or as one array with nothing around it", s.line, MaxRecord>>20)
 		}
@@ -88,8 +100,8 @@ func (s *Stream) Read(b *Block) error {
 		return io.EOF
 	}
 	failed := &SyntaxError{Line: s.line + lines(bytes.TrimRight(b.data[from:min(b.failedAt+1, len(b.data))], blank)), Reason: b.failure}
-	failed.Cut = short && s.whole && failed.Line == s.began
-	if failed.Line > s.line {
+	failed.Cut, failed.Divided = short && s.whole && failed.Line == s.began, s.divided
+	if failed.Line > s.line && !s.divided {
 		failed.Reason += fmt.Sprintf(", in the value that starts on line %d", s.line)
 	}
 	return failed
@@ -103,7 +115,7 @@ func (s *Stream) split(b *Block, last bool) int {
 	for i, counted := 0, 0; ; {
 		i = space(data, i)
 		s.line, counted = s.line+lines(data[counted:i]), i
-		if s.place == atTop {
+		if s.place == atTop && !s.divided {
 			s.began = s.line
 		}
 		var c byte
@@ -134,7 +146,8 @@ func (s *Stream) split(b *Block, last bool) int {
 				return i
 			}
 			b.Records = append(b.Records, Record{Value: Value{&b.index, at}, Line: s.line})
-			if i = end; s.place == atTop {
+			i, s.divided = end, false
+			if s.place == atTop {
 				s.whole = true
 			} else {
 				s.place = afterItem

@@ -3,8 +3,10 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,7 +18,15 @@ import (
 // parent folders. A symbolic link is followed and kept. What cannot be
 // replaced, such as /dev/stdout or a named pipe, is written to directly.
 func Write(path string, data []byte) error {
-	return explain(path, write(path, data))
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Stream is [Write] for what fill writes, which need not be in memory all at once.
+func Stream(path string, fill func(io.Writer) error) error {
+	return explain(path, write(path, fill))
 }
 
 // Check returns the error that [Write] would, as far as that can be told with nothing changed.
@@ -60,14 +70,17 @@ func explain(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func write(path string, data []byte) error {
+func write(path string, fill func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil {
 		if stream := standardStream(info); stream != nil {
-			_, err := stream.Write(data)
-			return err
+			return fill(stream)
 		}
 		if !info.Mode().IsRegular() {
-			return os.WriteFile(path, data, 0o644)
+			device, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
+			if err != nil {
+				return err
+			}
+			return fillAndClose(device, fill)
 		}
 		if target, err := filepath.EvalSymlinks(path); err == nil {
 			path = target
@@ -80,10 +93,7 @@ func write(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = temp.Write(data)
-	if closeErr := temp.Close(); err == nil {
-		err = closeErr
-	}
+	err = fillAndClose(temp, fill)
 	if err == nil {
 		// Some mounts have no modes, and the file is still worth having there.
 		_ = os.Chmod(temp.Name(), 0o644)
@@ -93,6 +103,11 @@ func write(path string, data []byte) error {
 		_ = os.Remove(temp.Name())
 	}
 	return err
+}
+
+func fillAndClose(file *os.File, fill func(io.Writer) error) error {
+	err := fill(file)
+	return cmp.Or(err, file.Close())
 }
 
 // standardStream returns our stdout or stderr if info describes it. Under

@@ -54,39 +54,47 @@ func Status(text string) Ending {
 // saysRefusal matches a short sentence such as "Request was denied by the user".
 var saysRefusal = lazy.Regexp(`(?i)^\W*(?:[\pL_']+ ){0,4}(?:rejected|denied|declined|refused|failed|timed out|timeout|unauthorized|forbidden|not approved)\b`)
 
-// maxRefusal is the length of the longest text that is taken for a refusal.
-const maxRefusal = 300
+const (
+	maxRefusal  = 300 // bytes in a text that is taken for a refusal
+	maxEnvelope = 4   // members in an object that is taken to be about the call, not about a record
+)
 
 // InResult reports whether a recorded result, which is JSON, reads like a failure.
 // Unlike [Is], it also counts a refusal or a timeout, which may be a correct answer.
 func InResult(result []byte) bool {
 	v := jsonindex.Parse(result).Unwrapped()
 	if !v.IsString() {
-		return hasFailedStatus(v) || Is(string(v.Raw()))
+		return inData(v)
 	}
 	text := strings.TrimSpace(v.Text())
 	if strings.HasPrefix(text, "{") {
-		return hasFailedStatus(jsonindex.Parse(jsonval.FromRepr(text))) || Is(text)
+		return inData(jsonindex.Parse(jsonval.FromRepr(text)))
 	}
 	return Is(text) || len(text) <= maxRefusal && saysRefusal().MatchString(text)
 }
 
-// hasFailedStatus looks at an object's status, and into the wrappers of Gemini and MCP.
-func hasFailedStatus(v jsonindex.Value) bool {
-	// In a whole record, such as a payment that was declined, the status is data.
+// inData looks at an object's status and flags, and into the wrappers of Gemini and MCP.
+func inData(v jsonindex.Value) bool {
 	members := 0
 	for range v.Children() {
 		members++
 	}
-	isRecord := members > 4
-	status := v.Get("status", "status_code", "statusCode", "outcome", "state")
-	isCancelled := strings.HasPrefix(strings.ToLower(status.Text()), "cancel") // what a tool that cancels answers
-	if Status(status.Text()) == Failed && !isRecord && !isCancelled {
-		return true
-	}
-	if text := v.Get("content").First().Get("text"); text.Exists() {
-		return InResult(text.Raw())
-	}
+	status := v.Get("status", "status_code", "statusCode", "outcome", "state").Text()
+	isCancelled := strings.HasPrefix(strings.ToLower(status), "cancel") // what a tool that cancels answers
+	failed := Status(status) == Failed && !isCancelled
+	text := v.Get("content").First().Get("text")
 	wrapped := v.Get("result", "output", "response")
-	return members == 1 && wrapped.Exists() && InResult(wrapped.Raw())
+	switch {
+	case members > maxEnvelope:
+		// In a whole record, such as a payment that was declined, the status may be data.
+		mayHaveFailed := failed || v.Has("success", "ok", "error", "error_message", "is_error")
+		return mayHaveFailed && Is(string(v.Raw()))
+	case failed:
+		return true
+	case text.Exists():
+		return InResult(text.Raw())
+	case members == 1 && wrapped.Exists():
+		return InResult(wrapped.Raw())
+	}
+	return Is(string(v.Raw()))
 }

@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A noun is a word that a secret's name can end in. The word before it often
@@ -41,6 +42,9 @@ const (
 // SecretName reports whether name, in any case style, is what a secret would be
 // called: API_KEY or accessToken, but not max_tokens, page_token or TOKEN_FILE.
 func SecretName(name string) bool {
+	if !namesSecret(name) {
+		return false
+	}
 	words := splitName(name)
 	for len(words) > 1 && among(qualifiers, words[len(words)-1]) {
 		words = words[:len(words)-1]
@@ -69,9 +73,26 @@ func SecretName(name string) bool {
 
 // namesSecret reports whether any word of text could be a secret's name.
 func namesSecret(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(nouns, func(n noun) bool { return strings.Contains(text, n.word) })
+	byLetter := nounsByLetter()
+	for i := range len(text) {
+		// Setting this bit puts a letter in lower case.
+		for _, word := range byLetter[text[i]|0x20] {
+			end := i + len(word)
+			if end <= len(text) && text[i+1]|0x20 == word[1] && strings.EqualFold(text[i:end], word) {
+				return true
+			}
+		}
+	}
+	return false
 }
+
+var nounsByLetter = sync.OnceValue(func() *[256][]string {
+	var table [256][]string
+	for _, n := range nouns {
+		table[n.word[0]] = append(table[n.word[0]], n.word)
+	}
+	return &table
+})
 
 // splitName returns the runs of letters in name, split at camel humps, in lower case.
 func splitName(name string) []string {
