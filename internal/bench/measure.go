@@ -15,9 +15,9 @@ import (
 
 // A measurement is what one run of a command took.
 type measurement struct {
-	seconds float64
-	peakMB  float64 // of the process alone, not its children; 0 where there is no /proc
-	stdout  []byte
+	seconds, cpuSeconds float64
+	peakMB              float64 // of the process alone, not its children; 0 where there is no /proc
+	stdout              []byte
 }
 
 var highWater = regexp.MustCompile(`VmHWM:\s+(\d+)`)
@@ -39,6 +39,7 @@ func (b *bench) measure(command ...string) measurement {
 				log.Panicf("%q: %v\n%s", command, err, &stderr)
 			}
 			m.seconds, m.stdout = time.Since(began).Seconds(), stdout.Bytes()
+			m.cpuSeconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 			return m
 		case <-time.After(20 * time.Millisecond):
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
@@ -68,8 +69,12 @@ func medians(rounds int, contenders ...func() float64) []float64 {
 	}
 	out := make([]float64, len(contenders))
 	for i, s := range samples {
-		slices.Sort(s)
-		out[i] = s[len(s)/2]
+		out[i] = median(s)
 	}
 	return out
+}
+
+func median(samples []float64) float64 {
+	slices.Sort(samples)
+	return samples[len(samples)/2]
 }

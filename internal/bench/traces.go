@@ -2,54 +2,81 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"log"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 const authRule = `golden:
   groups:
-    auth: [find_user_id_by_email, find_user_id_by_name_zip]
+    auth: [find_user_id_by_email, find_user_id_by_name_zip, get_user_details]
   rules:
     - {name: authenticate first, tool: "*", except: [think, calculate, transfer_to_human_agents], needs: [auth]}
 `
 
-// traceSpeed sets agentkit golden against a Python script that checks the same
-// rule. AGENTKIT_BENCH_MB makes the files smaller: Python needs several times an
-// array's size in memory.
+const (
+	runsBytes  = 300e6
+	spansBytes = 200e6
+)
+
 func traceSpeed(b *bench) {
-	full := 1000
-	if size := os.Getenv("AGENTKIT_BENCH_MB"); size != "" {
-		full = must(strconv.Atoi(size))
-	}
 	check(os.WriteFile(filepath.Join(b.dir, "agentkit.yaml"), []byte(authRule), 0o600))
-	fmt.Println("| File | Runs | agentkit | Peak | Python | Peak | Speed-up |\n| --- | --- | --- | --- | --- | --- | --- |")
-	for _, name := range []string{"runs.json", "runs.jsonl"} {
-		for _, megabytes := range []int{full / 4, full} {
-			runs := writeRuns(filepath.Join(b.dir, name), megabytes*1e6)
-			var ours, theirs measurement
-			m := medians(3,
-				func() float64 {
-					ours = b.measure(b.agentkit, "golden", "-c", "agentkit.yaml", "--json", "-", name)
-					return ours.seconds
-				},
-				func() float64 {
-					theirs = b.measure("python3", filepath.Join(b.root, "internal/bench/traces.py"), name)
-					return theirs.seconds
-				},
-			)
-			confirmSameRuns(ours.stdout, theirs.stdout)
-			fmt.Printf("| %s, %d MB | %d | %.2f s | %.0f MB | %.2f s | %.0f MB | %.1f× |\n", name, megabytes, runs, m[0], ours.peakMB, m[1], theirs.peakMB, m[1]/m[0])
-			check(os.Remove(filepath.Join(b.dir, name)))
+	realRunSpeed(b)
+	spanMemory(b)
+	longRunSpeed(b)
+}
+
+// realRunSpeed sets agentkit golden against a Python script that checks the same rule.
+func realRunSpeed(b *bench) {
+	folder := os.Getenv("AGENTKIT_TAU_BENCH")
+	if folder == "" {
+		fmt.Println("Real runs are left out: set AGENTKIT_TAU_BENCH to a folder of tau-bench's results, such as its historical_trajectories.")
+		return
+	}
+	runs := loadRuns(folder)
+	count := b.fill("runs.jsonl", runsBytes, layout{between: "\n", after: "\n"}, func(i int) []byte { return runs[i%len(runs)] })
+	var ours, theirs measurement
+	var ourCPU, theirCPU []float64
+	m := medians(5,
+		func() float64 {
+			ours = b.measure(b.agentkit, "golden", "-c", "agentkit.yaml", "--json", "-", "runs.jsonl")
+			ourCPU = append(ourCPU, ours.cpuSeconds)
+			return ours.seconds
+		},
+		func() float64 {
+			theirs = b.measure("python3", filepath.Join(b.root, "internal/bench/traces.py"), "runs.jsonl")
+			theirCPU = append(theirCPU, theirs.cpuSeconds)
+			return theirs.seconds
+		},
+	)
+	confirmSameRuns(ours.stdout, theirs.stdout)
+	check(os.Remove(filepath.Join(b.dir, "runs.jsonl")))
+	fmt.Printf("| %d runs (%d different), %.0f MB | agentkit | Python | Speed-up |\n| --- | --- | --- | --- |\n", count, len(runs), runsBytes/1e6)
+	fmt.Printf("| Time | %.2f s | %.2f s | %.1f× |\n", m[0], m[1], m[1]/m[0])
+	fmt.Printf("| CPU time | %.2f s | %.2f s | %.1f× |\n", median(ourCPU), median(theirCPU), median(theirCPU)/median(ourCPU))
+	fmt.Printf("| Peak memory | %.0f MB | %.0f MB | |\n", ours.peakMB, theirs.peakMB)
+}
+
+// loadRuns returns each run in the folder's files as one line.
+func loadRuns(folder string) (lines [][]byte) {
+	for _, path := range must(filepath.Glob(filepath.Join(folder, "*.json"))) {
+		var runs []json.RawMessage
+		check(json.Unmarshal(must(os.ReadFile(path)), &runs))
+		for _, run := range runs {
+			var line bytes.Buffer
+			check(json.Compact(&line, run))
+			lines = append(lines, line.Bytes())
 		}
 	}
-	longRunSpeed(b)
+	if len(lines) == 0 {
+		log.Panicf("%s has no .json file with runs", folder)
+	}
+	return lines
 }
 
 func confirmSameRuns(ours, theirs []byte) {
@@ -67,58 +94,61 @@ func confirmSameRuns(ours, theirs []byte) {
 	}
 }
 
-// writeRuns writes about size bytes of runs, and returns how many they are.
-func writeRuns(path string, size int) (runs int) {
-	random := rand.New(rand.NewPCG(1, 1))
-	trajectories := make([][]byte, 115)
-	for i := range trajectories {
-		trajectories[i] = must(json.Marshal(trajectory(random, 4+random.IntN(9), i == 55)))
-	}
-	file := must(os.Create(path))
+// A layout is the text around the items of a file.
+type layout struct{ before, between, after string }
+
+// fill writes items until the file has about size bytes, and returns how many they are.
+func (b *bench) fill(name string, size int, around layout, item func(i int) []byte) (count int) {
+	file := must(os.Create(filepath.Join(b.dir, name)))
 	w := bufio.NewWriterSize(file, 1<<20)
-	before, between, after := "[", ",\n", "]\n"
-	if strings.HasSuffix(path, ".jsonl") {
-		before, between, after = "", "\n", "\n"
+	lead := around.before
+	for written := 0; written < size; count++ {
+		written += must(w.WriteString(lead))
+		written += must(w.Write(item(count)))
+		lead = around.between
 	}
-	actions := strings.Repeat(`,{"name":"get_order_details","kwargs":{"order_id":"#W2378156"}}`, 5)[1:]
-	for written := 0; written < size; runs, before = runs+1, between {
-		written += must(fmt.Fprintf(w, `%s{"task_id":%d,"reward":1.0,"info":{"task":{"actions":[%s],"instruction":%q},"reward_info":{"actions":[%[3]s]}},"traj":%[5]s,"trial":0}`,
-			before, runs, actions, prose(400), trajectories[runs%len(trajectories)]))
-	}
-	must(w.WriteString(after))
+	must(w.WriteString(around.after))
 	check(w.Flush())
 	check(file.Close())
-	return runs
+	return count
 }
 
-func prose(size int) string {
-	const sentence = "You can exchange or return a delivered order once, so list every item that should change.\n"
-	return strings.Repeat(sentence, size/len(sentence)+1)[:size]
-}
-
-// trajectory is shaped like one of tau-bench's retail runs: a long policy, some
-// talk, and results that are JSON in a string.
-func trajectory(random *rand.Rand, calls int, loginFails bool) []map[string]any {
-	type object = map[string]any
-	messages := []object{{"role": "system", "content": prose(5700)}}
-	for i := range calls {
-		if i%2 == 0 {
-			messages = append(messages, object{"role": "assistant", "content": prose(200 + random.IntN(500))}, object{"role": "user", "content": prose(60 + random.IntN(200))})
-		}
-		item := `{"name": "Water Bottle", "item_id": "4579334072", "price": 54.85, "options": {"capacity": "750ml", "color": "black"}}`
-		name, result := "get_order_details", `{"items": [`+strings.Repeat(item+", ", 3+random.IntN(10))+item+"]}"
-		if i == 0 {
-			if name, result = "find_user_id_by_email", "ada_1815"; loginFails {
-				result = "Error: user not found"
-			}
-		}
-		id := fmt.Sprintf("call_%08d", random.IntN(1e8))
-		function := object{"name": name, "arguments": fmt.Sprintf(`{"id":"#W%07d"}`, random.IntN(1e7))}
-		messages = append(messages,
-			object{"role": "assistant", "content": nil, "function_call": nil, "tool_calls": []object{{"id": id, "type": "function", "function": function}}},
-			object{"role": "tool", "tool_call_id": id, "name": name, "content": result})
+// spanMemory measures agentkit golden on OTLP, as a collector and as a backend write it.
+func spanMemory(b *bench) {
+	const start, end = `{"resourceSpans":[{"scopeSpans":[{"spans":[`, "]}]}]}\n"
+	fmt.Printf("\n| OTLP, %.0f MB | Spans | Time | Peak memory |\n| --- | --- | --- | --- |\n", spansBytes/1e6)
+	for _, file := range []struct {
+		title string
+		layout
+	}{
+		{"One export a line", layout{start, end + start, end}},
+		{"One export", layout{start, ",", end}},
+	} {
+		spans := b.fill("spans.json", spansBytes, file.layout, toolSpan)
+		m := b.measure(b.agentkit, "golden", "-c", "agentkit.yaml", "--json", "-", "spans.json")
+		fmt.Printf("| %s | %d | %.1f s | %.0f MB |\n", file.title, spans, m.seconds, m.peakMB)
 	}
-	return messages
+	check(os.Remove(filepath.Join(b.dir, "spans.json")))
+}
+
+// toolSpan returns the ith span of traces that have six calls each.
+func toolSpan(i int) []byte {
+	const calls = 6
+	tool := "get_order_details"
+	if i%calls == 0 {
+		tool = "find_user_id_by_email"
+	}
+	attribute := func(key, value string) string {
+		return fmt.Sprintf(`{"key":%q,"value":{"stringValue":%q}}`, key, value)
+	}
+	attributes := strings.Join([]string{
+		attribute("gen_ai.operation.name", "execute_tool"),
+		attribute("gen_ai.tool.name", tool),
+		attribute("gen_ai.tool.call.arguments", fmt.Sprintf(`{"id":%d}`, i)),
+		attribute("gen_ai.tool.call.result", strings.Repeat("One line of an order. ", i%20)),
+	}, ",")
+	return fmt.Appendf(nil, `{"traceId":"%032x","spanId":"%016x","startTimeUnixNano":"1767225%09[2]d000","endTimeUnixNano":"1767225%09[2]d500","attributes":[%s]}`,
+		1+i/calls, 1+i, attributes)
 }
 
 // longRunSpeed sets the diff of one long run against reading it.

@@ -5,16 +5,13 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-AUTH = {"find_user_id_by_email", "find_user_id_by_name_zip"}
+AUTH = {"find_user_id_by_email", "find_user_id_by_name_zip", "get_user_details"}
 FREE = AUTH | {"think", "calculate", "transfer_to_human_agents"}
 
 
 def runs(path: str) -> Iterator[Any]:
     with open(path, encoding="utf-8") as file:
-        if path.endswith(".jsonl"):
-            yield from map(json.loads, file)
-        else:
-            yield from json.load(file)
+        yield from map(json.loads, file)
 
 
 def breaks_rule(run: Any) -> bool:
