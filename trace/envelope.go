@@ -3,7 +3,6 @@ package trace
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/json/jsonindex"
@@ -13,6 +12,8 @@ import (
 // A record is what one line of a file, or one item of its array, holds.
 type record struct {
 	line    int
+	format  string // the only one to read, if not ""
+	prose   bool   // it is a line of text without JSON
 	bracket byte
 	native  *nativeLine
 	threads []*thread
@@ -20,15 +21,20 @@ type record struct {
 	doubt   string // something that looks like a call, but was not read as one
 	stray   string // why the record is nothing at all
 	err     error
+
+	marks     []mark     // of the calls that were read
+	sightings []sighting // that none of those explains
 }
 
 func scanRecords(in []jsonindex.Record, format string) []record {
 	out := make([]record, len(in))
 	for i, v := range in {
 		r := &out[i]
-		r.line, r.bracket = v.Line, v.Bracket
+		r.line, r.bracket, r.format = v.Line, v.Bracket, format
 		switch {
 		case v.Bracket != 0:
+		case v.Prose && !v.Exists():
+			r.prose = true
 		case (format == "" || format == "native") && isNative(v.Value):
 			r.native, r.err = readNative(v.Value)
 		default:
@@ -46,8 +52,10 @@ func (r *record) scan(v value, format string) {
 		r.spans, r.doubt = nil, "OpenTelemetry spans"
 	case spanned || family(format) == "otlp":
 		r.threads = nil
-	case slices.ContainsFunc(r.threads, func(t *thread) bool { return len(t.calls) > 0 }):
+	case slices.ContainsFunc(r.threads, func(t *thread) bool { return len(t.calls) > 0 }) && !slices.ContainsFunc(r.spans, func(s *span) bool { return s.history != nil }):
 		r.spans = nil
+	case slices.ContainsFunc(r.spans, func(s *span) bool { return s.inParts }):
+		r.threads = nil
 	}
 	r.threads = slices.DeleteFunc(r.threads, func(t *thread) bool {
 		t.line = r.line
@@ -59,6 +67,10 @@ func (r *record) scan(v value, format string) {
 	})
 	if len(r.threads) == 0 && len(r.spans) == 0 && v.Has("run", "arguments", "result", "outcome") {
 		r.stray = "this line names no tool"
+	}
+	// A whole run in a known format has no other calls, and such files are the large ones.
+	if len(r.threads) != 1 || !r.threads[0].complete {
+		r.audit(v)
 	}
 }
 
@@ -75,15 +87,47 @@ func (r *record) search(v value) []*thread {
 		r.spans = append(r.spans, s)
 		return nil
 	}
+	if r.readSpans(v) {
+		return nil
+	}
 	t := new(thread)
 	if t.read(v) {
 		r.doubt = cmp.Or(r.doubt, t.doubt)
+		if t.complete || t.format == "sharegpt" {
+			for range t.nameless {
+				r.sightings = append(r.sightings, sighting{what: "a call without a name"})
+			}
+		}
+		if v.Has("choices") {
+			return r.searchBesideChoices(v, t)
+		}
 		if t.bare {
 			t.identify(v)
 		}
 		return []*thread{t}
 	}
 	return r.searchEnvelope(v)
+}
+
+func (r *record) readSpans(v value) bool {
+	if r.format != "" && family(r.format) != "otlp" {
+		return false
+	}
+	for i := range formats {
+		if f := &formats[i]; f.spans != nil && f.spans(r, v) {
+			return true
+		}
+	}
+	return false
+}
+
+// searchBesideChoices adds to a response the request that a logger stored in it.
+func (r *record) searchBesideChoices(v value, response *thread) []*thread {
+	single, several := r.searchMembers(v, "choices")
+	if len(single)+len(several) == 0 {
+		return []*thread{response}
+	}
+	return described(v, reconcile(append(single, response), several))
 }
 
 func (r *record) searchList(list value) (found []*thread) {
@@ -98,39 +142,45 @@ func (r *record) searchList(list value) (found []*thread) {
 	return found
 }
 
-var (
-	// Members that hold what a tool is, was given or gave back, or what an agent
-	// should have done. Nothing in them is a call that was made.
-	notCalls = lazy.Regexp(`(?i)^(tool_?(use_?result|config|choice|definitions|input|output|response|args)|functions|(input_?)?schema)$|^(expected|reference|ground_?truth|gold)`)
-	// Members that show a log to be about calls.
-	callSigns = lazy.Regexp(`(?i)^(tool|function)[_.]?(calls?|uses?|name|call_?id|invocations)$`)
-)
+// Members that hold what a tool is, was given or gave back, or what an agent
+// should have done. Nothing in them is a call that was made.
+var notCalls = lazy.Regexp(`(?i)^(tool_?(use_?result|config|choice|definitions|input|output|response|args)|functions|(input_?)?schema)$|^(expected|reference|ground_?truth|gold)`)
+
+func holdsNoCalls(key []byte, member value) bool {
+	if !member.IsObject() && !member.IsArray() {
+		return false
+	}
+	// LangGraph's node "tools" is an object of messages, unlike a list of definitions.
+	if string(key) == "tools" {
+		return !member.Has("messages")
+	}
+	return len(key) > 3 && bytes.IndexByte([]byte("tfiserg"), key[0]|0x20) >= 0 && notCalls().Match(key)
+}
+
+// searchMembers returns the conversations of the members that have one, and of those
+// that have several.
+func (r *record) searchMembers(v value, except string) (single, several []*thread) {
+	for member := range v.Children() {
+		key, inner := member.Key(), member.Unwrapped()
+		if !inner.IsObject() && !inner.IsArray() || holdsNoCalls(key, inner) || except != "" && string(key) == except {
+			continue
+		}
+		found := r.search(inner)
+		if len(found) == 1 {
+			single = append(single, found...)
+		} else {
+			several = append(several, found...)
+		}
+	}
+	return single, several
+}
 
 func (r *record) searchEnvelope(v value) []*thread {
 	if v.Has("name", "tool", "tool_name", "toolName") && v.Has("arguments", "args") && !v.Has("kwargs") {
 		r.doubt = cmp.Or(r.doubt, "a name with arguments")
 		return nil
 	}
-	var single, several []*thread
-	for member := range v.Children() {
-		key := member.Key()
-		var found []*thread
-		if inner := member.Unwrapped(); inner.IsObject() || inner.IsArray() {
-			// LangGraph's node "tools" is an object of messages, unlike a list of definitions.
-			if string(key) == "tools" && !inner.Has("messages") || len(key) > 3 && notCalls().Match(key) {
-				continue
-			}
-			found = r.search(inner)
-		}
-		switch {
-		case len(found) == 1:
-			single = append(single, found...)
-		case len(found) > 1:
-			several = append(several, found...)
-		case r.doubt == "" && len(key) > 6 && (key[0]|0x20 == 't' || key[0]|0x20 == 'f') && member.Truthy() && !member.IsNumber() && callSigns().Match(key):
-			r.doubt = fmt.Sprintf("%q", key)
-		}
-	}
+	single, several := r.searchMembers(v, "")
 	threads := reconcile(single, several)
 	if len(threads) > 1 && v.Has("eval_id", "evalId") { // the turns of one ADK eval case
 		for _, turn := range threads[1:] {
@@ -139,6 +189,11 @@ func (r *record) searchEnvelope(v value) []*thread {
 		}
 		threads = threads[:1]
 	}
+	return described(v, threads)
+}
+
+// described gives the threads what the envelope v says of them.
+func described(v value, threads []*thread) []*thread {
 	for _, t := range threads {
 		t.bare = false
 		t.describe(v, len(threads) == 1)

@@ -70,7 +70,7 @@ func (t *thread) describe(v value, alone bool) {
 		return
 	}
 	t.identify(v)
-	t.resumes = t.resumes || v.Has("previous_response_id")
+	t.resumes = t.resumes || v.Has("previous_response_id", "previous_interaction_id")
 	if t.period.from.IsZero() {
 		if at := timeOf(v); t.listed && t.has(prompted) {
 			t.period.include(at) // of the last message, not of the history
@@ -205,15 +205,15 @@ func ReadUsage(data []byte) (Usage, error) {
 }
 
 func tokens(v value) *Usage {
-	in := v.Get("prompt_tokens", "input_tokens", "inputTokens", "promptTokens", "promptTokenCount", "prompt_token_count", "total_prompt_tokens")
-	out := v.Get("completion_tokens", "output_tokens", "outputTokens", "completionTokens", "candidatesTokenCount", "candidates_token_count", "total_completion_tokens")
+	in := v.Get("prompt_tokens", "input_tokens", "inputTokens", "promptTokens", "promptTokenCount", "prompt_token_count", "total_prompt_tokens", "total_input_tokens", "request_tokens")
+	out := v.Get("completion_tokens", "output_tokens", "outputTokens", "completionTokens", "candidatesTokenCount", "candidates_token_count", "total_completion_tokens", "total_output_tokens", "response_tokens")
 	if !in.Exists() && !out.Exists() {
 		return nil
 	}
 	u := &Usage{Input: in.Get("total").Or(in).Int(), Output: out.Get("total").Or(out).Int()}
-	u.Output += v.Get("thoughtsTokenCount", "thoughts_token_count").Int()
+	u.Output += v.Get("thoughtsTokenCount", "thoughts_token_count", "total_thought_tokens").Int()
 	details := v.Get("prompt_tokens_details", "input_tokens_details", "input_token_details", "inputTokenDetails").Or(v)
-	u.Cached = details.Get("cached_tokens", "cache_read", "cacheReadTokens", "cachedInputTokens", "cachedContentTokenCount", "cached_content_token_count", "total_cached_tokens").Int()
+	u.Cached = details.Get("cached_tokens", "cache_read", "cacheReadTokens", "cache_read_tokens", "cachedInputTokens", "cachedContentTokenCount", "cached_content_token_count", "total_cached_tokens").Int()
 	written := v.Get("cache_creation_input_tokens", "cacheCreationInputTokens", "cacheWriteInputTokens")
 	u.CacheWriteHour = v.Get("cache_creation").Or(details).Get("ephemeral_1h_input_tokens").Int()
 	u.CacheWrite = written.Or(details.Get("cache_write_tokens", "cache_creation_tokens", "cacheWriteTokens", "cache_creation")).Int()

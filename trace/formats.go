@@ -12,6 +12,8 @@ type format struct {
 	whole func(*thread, value) bool
 	// part reads one block of a message, or one that stands alone.
 	part func(*thread, value) bool
+	// spans reads a record of a tracing platform, and adds the spans that it holds.
+	spans func(*record, value) bool
 }
 
 // formats is tried in order, so a special structure comes before a general one.
@@ -24,17 +26,30 @@ func init() {
 		{name: tauBench, family: "openai-chat", whole: tauBenchRun},
 		{name: "agentsnap", whole: agentsnapRun},
 		{name: "atif", whole: atifRun},
+		{name: "swe-agent", whole: sweAgentRun},
+		{name: "codex", family: codexFamily, whole: codexLine},
+		{name: geminiCLI, whole: geminiCLIRecord},
+		{name: "mcp", whole: mcpMessage},
+		{name: pydanticAI, whole: pydanticMessage, part: pydanticPart},
+		{name: "sharegpt", whole: shareGPTMessage},
 		{name: "claude-code", family: "anthropic", whole: claudeCodeLine},
 		{name: "langchain", whole: langChainMessage, part: langChainPart},
 		{name: "vercel", whole: vercelResult, part: vercelPart},
 		{name: "adk", family: "gemini", whole: adkEvent},
 		{name: "openai-chat", whole: chatMessage, part: chatPart},
+		{name: "gemini-interactions", family: "openai-responses", part: interactionsStep},
 		{name: "openai-responses", part: responsesItem},
 		{name: "anthropic", part: anthropicPart},
 		{name: "gemini", part: geminiPart},
 		{name: "bedrock", part: bedrockPart},
 		{name: "otlp"},
 		{name: "jaeger", family: "otlp"},
+		{name: "mlflow", family: "otlp"},
+		{name: "otel-logs", family: "otlp", spans: otelLog},
+		{name: "langfuse", family: "otlp", spans: langfuseObservation},
+		{name: "langsmith", family: "otlp", spans: langSmithRun},
+		{name: "langgraph", family: "otlp", spans: langGraphEvent},
+		{name: "openai-agents", family: "otlp", spans: agentsSpan},
 	}
 }
 

@@ -1,8 +1,11 @@
 package trace
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
+
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // read adds v to the thread if it is a run, a message or a block in some format.
@@ -54,6 +57,8 @@ func (t *thread) message(v value, who speaker) {
 	}
 	id := v.Get("tool_call_id", "toolCallId", "call_id")
 	switch {
+	case who == tool && body.Get("function").Has("parameters"): // Langfuse lists the tools on offer this way
+		t.offer(body)
 	case who == tool && id.Exists() && !v.Has("parts"):
 		t.result(id, v.Get("name"), content(v.Field("content")), flagged(v))
 	case who != system:
@@ -94,11 +99,27 @@ func (t *thread) blocks(body value, who speaker) {
 		switch {
 		case !text.IsString():
 		case who == user:
-			t.prompt(text)
+			t.userText(text)
 		case who == model:
 			t.say(text)
 		}
 	}
+}
+
+// resultAsText matches the heading under which Cline gives a result to the model.
+var resultAsText = lazy.Regexp(`^\[(\w+)(?: [^\n]*?)?\] Result:(?:\\n)?`)
+
+func (t *thread) userText(text value) {
+	raw := text.Word()
+	if bytes.HasPrefix(raw, []byte("[")) {
+		if heading := resultAsText().FindSubmatch(raw); heading != nil {
+			result := append([]byte{'"'}, text.Raw()[1+len(heading[0]):]...)
+			failed := bytes.HasPrefix(result, []byte(`"The tool execution failed`)) || bytes.HasPrefix(result, []byte(`"The user denied`))
+			t.result(value{}, word(string(heading[1])), result, failed)
+			return
+		}
+	}
+	t.prompt(text)
 }
 
 // listedCalls reads the calls that stand beside the content of a message. The

@@ -1,7 +1,7 @@
 package trace
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/json/jsonindex"
-	"github.com/agentkit/agentkit/internal/text/textfile"
 )
 
 // Options adjust how recordings are read. The zero value recognises every format.
@@ -65,7 +64,7 @@ func Read(r io.Reader, name string, opts Options) iter.Seq2[*Run, error] {
 			yield(nil, fmt.Errorf("unknown trace format %q; use one of %s", opts.Format, strings.Join(Formats(), ", ")))
 			return
 		}
-		f := &file{name: name, opts: opts, yield: yield}
+		f := &file{name: name, opts: opts, yield: yield, ledger: newLedger()}
 		if err := f.read(r); err != nil && !f.stopped {
 			yield(nil, err)
 		}
@@ -81,11 +80,14 @@ type file struct {
 
 	native nativeRuns
 	traces traces
+	parts  assembly
+	ledger *ledger
 	top    sequence
 	array  *sequence // within an array at the top
 
 	runs, calls, records int
 	doubt, stray         remark
+	prose, firstProse    int // how many lines are text, and where the first is
 }
 
 // A remark is about the first line that gave cause for it.
@@ -101,6 +103,10 @@ func (r *remark) note(line int, what string) {
 }
 
 func (f *file) read(r io.Reader) error {
+	r, err := plainText(r)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.label(), err)
+	}
 	defer f.traces.overflow.close()
 	f.top.emit = f.emitThread
 	for block := range scanBlocks(r, f.opts.Format) {
@@ -123,24 +129,46 @@ func (f *file) read(r io.Reader) error {
 		}
 	}
 	f.closeArray()
+	spans, conversations := f.parts.finish()
+	for _, t := range conversations {
+		f.ledger.enter(t.appendMarks(nil))
+		f.top.addWhole(t)
+	}
+	if err := f.traces.add(spans); err != nil {
+		return fmt.Errorf("%s: %w", f.label(), err)
+	}
 	f.top.flush()
 	f.native.flush(f.emit)
 	for run, err := range f.traces.runs {
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.label(), err)
 		}
+		dropTicks(run)
 		f.emit(run)
 	}
-	return f.verdict()
+	if err := f.verdict(); err != nil {
+		return err
+	}
+	f.warnOfUnread()
+	return nil
 }
 
 func (f *file) add(r *record) error {
+	if r.prose {
+		f.prose, f.firstProse = f.prose+1, cmp.Or(f.firstProse, r.line)
+		return nil
+	}
 	if r.bracket == 0 {
 		f.records++
 	}
+	f.ledger.enter(r.marks)
+	f.ledger.enterSources(r)
+	for _, s := range r.sightings {
+		f.ledger.sight(r.line, s)
+	}
 	f.doubt.note(r.line, r.doubt)
 	f.stray.note(r.line, r.stray)
-	if err := f.traces.add(r.spans); err != nil {
+	if err := f.traces.add(f.parts.add(r.spans)); err != nil {
 		return fmt.Errorf("%s: %w", f.label(), err)
 	}
 	switch {
@@ -170,26 +198,6 @@ func (f *file) closeArray() {
 	}
 }
 
-// verdict refuses a file that would otherwise pass every check for lack of calls.
-func (f *file) verdict() error {
-	sought := "any of " + strings.Join(Formats(), ", ")
-	advice := `write the calls in the native format, one a line: {"tool": "refund", "arguments": {}, "outcome": "ok"}`
-	if f.opts.Format != "" {
-		sought, advice = "the format "+f.opts.Format, "name another format, or none to have it recognised"
-	}
-	switch {
-	case f.records == 0:
-		return fmt.Errorf("%s is empty; check that the agent ran and recorded it", f.label())
-	case f.calls == 0 && f.doubt.what != "":
-		return fmt.Errorf("%s:%d: found %s, but no tool call in %s; %s", f.label(), f.doubt.line, f.doubt.what, sought, advice)
-	case f.runs == 0:
-		return fmt.Errorf("%s: no run recognised: looked for tool calls, messages and spans in %s; check that it is a trace, or %s", f.label(), sought, advice)
-	case f.stray.what != "" && f.native.open != nil:
-		return fmt.Errorf(`%s:%d: %s; in the native format each line needs "tool", or "about" for facts of the run`, f.label(), f.stray.line, f.stray.what)
-	}
-	return nil
-}
-
 func (f *file) label() string {
 	if f.name == "-" {
 		return "standard input"
@@ -204,6 +212,9 @@ func (f *file) warn(line int, message string) {
 }
 
 func (f *file) emitThread(t *thread) {
+	if !t.complete {
+		f.ledger.place(t)
+	}
 	run, unanswered := t.finish()
 	if unanswered {
 		f.doubt.note(max(1, t.line), "the result of a tool")
@@ -243,8 +254,8 @@ func scanBlocks(r io.Reader, format string) iter.Seq[scanned] {
 		defer close(done)
 		go func() {
 			defer close(results)
-			stream := jsonindex.NewStream(decoded(r))
-			stream.Divisible = isListOfSpans
+			stream := jsonindex.NewStream(r)
+			stream.Divisible, stream.Logs = isListOfSpans, true
 			for more := true; more; {
 				block := new(jsonindex.Block)
 				select {
@@ -275,13 +286,4 @@ func scanBlocks(r io.Reader, format string) iter.Seq[scanned] {
 			}
 		}
 	}
-}
-
-// decoded spares text without a byte order mark the decoder's small reads.
-func decoded(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] < 0x80 {
-		return buffered
-	}
-	return textfile.NewReader(buffered)
 }

@@ -50,6 +50,9 @@ func (t *thread) join(next *thread) {
 	known := len(t.calls)
 	for i := range next.events {
 		e := &next.events[i]
+		if t.amend(e) {
+			continue
+		}
 		if n, seen := t.byID[e.id]; seen && n < known && e.kind == called && e.id != "" && !next.bare {
 			c := t.nth(n)
 			pending := c.Outcome == Unknown
@@ -66,6 +69,33 @@ func (t *thread) join(next *thread) {
 		t.add(e)
 	}
 	t.inherit(&next.facts)
+}
+
+// amend reports whether e and an earlier event are one, because either is an update.
+func (t *thread) amend(e *event) bool {
+	if last := t.last(); e.kind == said && e.update && last.kind == said && last.update {
+		last.Result = append(last.Result[:len(last.Result)-1], e.Result[1:]...)
+		return true
+	}
+	n, seen := t.byID[e.id]
+	if !seen || e.kind != called || e.id == "" {
+		return false
+	}
+	switch c := t.nth(n); {
+	case e.update && !c.update: // the result that the model saw is still to come
+		c.failed = c.failed || e.Outcome == Error
+	case e.update && c.Outcome == Unknown:
+		e.overlaps = len(t.calls) - 1 - n
+		c.learn(e)
+		t.open = slices.DeleteFunc(t.open, func(at int) bool { return at == n && c.Outcome != Unknown })
+	case c.update && (!e.update || unique(e.id)):
+		if !e.update {
+			c.Tool, c.Arguments, c.update = e.Tool, e.Arguments, false
+		}
+	default:
+		return false
+	}
+	return true
 }
 
 // merge adds another record of the same conversation. The nth copy of an event

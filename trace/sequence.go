@@ -61,7 +61,7 @@ func (s *sequence) addPiece(t *thread) {
 	if c := s.current; g == nil && c != nil && (!differ(c.session, t.session) || s.uuids[t.parent]) {
 		g = c
 	}
-	if g == nil || g.complete || differ(g.name, t.name) {
+	if g == nil || g.complete || t.opens && len(g.calls) > 0 || differ(g.name, t.name) {
 		g = s.start(t)
 	} else {
 		g.join(t)

@@ -20,6 +20,10 @@ type span struct {
 	source  []byte // its text, from which readSpan can read it again
 	agentic bool   // it has an attribute of some convention for agents
 
+	inParts  bool      // other records may add to it
+	boundary bool      // it only says that a run starts or ends
+	history  []*thread // of a root: the conversation in its input and output
+
 	call   *event // if it is the span of a tool
 	origin string // of that: who recorded it, by which convention
 
@@ -68,6 +72,12 @@ func set(words ...string) map[string]bool {
 }
 
 func (s *span) interpret(name string, a attributes) {
+	for _, translate := range dialects {
+		translate(a)
+	}
+	if s.format == "otlp" && a["mlflow.spanType"].Exists() {
+		s.format = "mlflow"
+	}
 	for key, v := range a {
 		if v.Exists() && isAgentic(key) {
 			s.agentic = true
@@ -164,19 +174,28 @@ func (s *span) readModel(a attributes) {
 			vercelCall(s.reply, c)
 		}
 		s.reply.blocks(a["gen_ai.choice/message"].Unwrapped(), model)
+		for c := range a["output.value"].Unwrapped().Get("toolCalls").Or(a["output.value"]).Unwrapped().Children() {
+			if c.Has("toolCallId") && c.Has("toolName") {
+				vercelCall(s.reply, c)
+			}
+		}
 	}
 	input := a.messages([]string{"llm.input_messages.", "gen_ai.prompt."}, inputKeys)
 	if s.tools == nil {
 		s.tools = input.tools
 	}
 	// Earlier results were shown to an earlier span, and keeping them would be quadratic.
-	for i, n := len(input.events)-1, len(input.calls); i >= 0 && input.events[i].kind != prompted; i-- {
+	for i, n := len(input.events)-1, len(input.calls); i >= 0; i-- {
 		e := input.events[i]
+		if e.kind == prompted && len(s.results) > 0 {
+			break
+		}
 		if e.Outcome == OK || e.Outcome == Error {
 			s.results = append([]event{e}, s.results...)
 		}
 		if e.kind == called {
-			if n--; !input.together(n) {
+			// Some SDKs replay the calls of one turn as a message each.
+			if n--; n == 0 || !input.together(n) && input.nth(n-1).overlaps == 0 {
 				break
 			}
 		}

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"hash/maphash"
@@ -31,12 +30,17 @@ type event struct {
 	step
 	kind   kind
 	hosted bool // the provider ran the tool, so the list of tools need not name it
-	format string
-	id     string
-	turn   string // calls that share one are a batch
-	hash   uint64 // of the text, to know it again
-	pieces []byte // of streamed arguments
-	spent  *spent
+	// update says that the event adds to an earlier one, if there is one: to the call
+	// with its id, or to the text before it.
+	update   bool
+	optional bool // the result need not be that of a call
+	failed   bool // another record says that the call failed, whatever its result
+	format   string
+	id       string
+	turn     string // calls that share one are a batch
+	hash     uint64 // of the text, to know it again
+	pieces   []byte // of streamed arguments
+	spent    *spent
 }
 
 // A thread is a conversation or a stretch of one. A call in it holds its result.
@@ -51,8 +55,10 @@ type thread struct {
 	bare     bool // it is one message with nothing around it
 	listed   bool // its messages stood in a list
 	complete bool // its format says that it is a whole run
+	opens    bool // it is the start of a new run
 	batching bool // the message being read has made a call
 	doubt    string
+	nameless int // calls without a name or an id
 }
 
 var textSeed = maphash.MakeSeed()
@@ -65,9 +71,6 @@ func (t *thread) say(text value) {
 	if !text.Truthy() {
 		return
 	}
-	if word := text.Word(); bytes.Contains(word, []byte("<tool_call>")) || bytes.Contains(word, []byte("<function=")) {
-		t.doubt = "a call written into the text of a message"
-	}
 	e := event{kind: said, hash: maphash.Bytes(textSeed, text.Raw())}
 	e.Result = text.JSON()
 	t.events = append(t.events, e)
@@ -77,6 +80,9 @@ func (t *thread) say(text value) {
 func (t *thread) call(format string, id value, tool string, args json.RawMessage) *event {
 	if tool == "" {
 		t.doubt = "a call without a name"
+		if id.Text() == "" {
+			t.nameless++
+		}
 		return new(event)
 	}
 	t.add(&event{
@@ -209,8 +215,8 @@ func (t *thread) stamp(from int, at time.Time) {
 // finish returns the run, or nil if the thread has no message, and whether it
 // has results but no calls.
 func (t *thread) finish() (run *Run, unanswered bool) {
-	unanswered = len(t.calls) == 0 && t.has(answered)
-	if len(t.calls) == 0 && !t.complete && !t.has(said) && !t.has(prompted) {
+	unanswered = len(t.calls) == 0 && slices.ContainsFunc(t.events, func(e event) bool { return e.kind == answered && !e.optional })
+	if len(t.calls) == 0 && !t.complete && !t.opens && !t.has(said) && !t.has(prompted) {
 		return nil, unanswered
 	}
 	run = &Run{Format: t.format, Name: t.name, Model: t.model, Tools: t.tools, Output: t.output}
@@ -219,6 +225,9 @@ func (t *thread) finish() (run *Run, unanswered bool) {
 		c := t.nth(n)
 		steps[n] = c.step
 		steps[n].joins = t.together(n)
+		if c.failed {
+			steps[n].Outcome = Error
+		}
 		if len(c.pieces) > 0 && len(c.Arguments) <= len("{}") {
 			steps[n].Arguments = arguments(jsonindex.Parse(quoted(string(c.pieces))))
 		}

@@ -129,19 +129,15 @@ func (t *tree) requests() []request {
 	var all []request
 	latest := 0 // where the requests of the latest turn start
 	for _, s := range t.spans {
+		for _, result := range s.results {
+			answer(all, latest, &result)
+		}
 		if s.reply == nil {
 			continue
 		}
-		for _, result := range s.results {
-			for _, r := range all[latest:] {
-				if r.Outcome == Unknown && !differ(r.id, result.id) && !differ(r.Tool, result.Tool) {
-					r.settle(result.Result, result.Outcome == Error)
-					break
-				}
-			}
-		}
 		// A framework's span and its provider's span both record one reply.
 		twins := slices.DeleteFunc(slices.Clone(all[latest:]), func(r request) bool { return !r.span.to.After(s.from) })
+		previous := latest
 		if len(twins) == 0 && len(s.reply.calls) > 0 {
 			latest = len(all)
 		}
@@ -149,12 +145,27 @@ func (t *tree) requests() []request {
 			c := s.reply.nth(n)
 			if i := slices.IndexFunc(twins, func(r request) bool { return same(r.event, c) }); i >= 0 {
 				twins = slices.Delete(twins, i, i+1)
-			} else {
+			} else if !unique(c.id) || !slices.ContainsFunc(all[previous:], func(r request) bool { return r.id == c.id && same(r.event, c) }) {
 				all = append(all, request{c, s})
 			}
 		}
 	}
 	return all
+}
+
+// answer gives a result to its request: one of the latest turn, or one with its unique id.
+func answer(all []request, latest int, result *event) {
+	i := slices.IndexFunc(all[latest:], func(r request) bool {
+		return r.Outcome == Unknown && !differ(r.id, result.id) && !differ(r.Tool, result.Tool)
+	})
+	if i >= 0 {
+		i += latest
+	} else if unique(result.id) {
+		i = slices.IndexFunc(all, func(r request) bool { return r.Outcome == Unknown && r.id == result.id })
+	}
+	if i >= 0 {
+		all[i].settle(result.Result, result.Outcome == Error)
+	}
 }
 
 // onlyRequested returns the requests that have no span of their own. The others

@@ -42,7 +42,7 @@ func (p *Project) Runs(ctx context.Context, warn func(string)) iter.Seq2[*trace.
 				patterns = append(patterns, p.inProject(pattern))
 			}
 		}
-		paths, err := trace.Find(patterns)
+		paths, err := trace.Options{Warn: warn}.Find(patterns)
 		if len(patterns) == 0 {
 			err = errors.New("no recorded runs were named; give files, folders or globs on the command line, or under traces.files in agentkit.yaml")
 		}

@@ -22,6 +22,8 @@ type Record struct {
 	Value
 	Line    int
 	Bracket byte
+	// Prose says that the record is a line of text. Value is the object that ends it, if one does.
+	Prose bool
 }
 
 // A Block holds some records. Reading into it again ends their life.
@@ -58,6 +60,8 @@ type Stream struct {
 	// Each part has the same objects and lists around its items, but other members of
 	// those objects are in one part only.
 	Divisible func(keys []string, item Value) bool
+	// Logs allows lines of text between the records.
+	Logs bool
 
 	r       io.Reader
 	rest    []byte // read, but not yet a whole record
@@ -131,6 +135,12 @@ func (s *Stream) split(b *Block, last bool) int {
 		case (s.place == afterBracket || s.place == afterItem) && c == ']':
 			b.Records = append(b.Records, Record{Line: s.line, Bracket: c})
 			s.place, s.whole, i = atTop, true, i+1
+		case s.place == atTop && s.Logs && startsText(c):
+			end := s.logLine(b, i, last)
+			if end < 0 {
+				return i
+			}
+			i = end
 		case s.place == afterItem && c == ',':
 			s.place, i = afterComma, i+1
 		case s.place == afterItem:
