@@ -3,10 +3,12 @@ package report
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/textfile"
@@ -26,12 +28,10 @@ func Write(w io.Writer, r *Results) error {
 	_, _ = out.Write(bytes.TrimSuffix(data, []byte("\n}\n")))
 	// A line for each run: indenting them would triple the file.
 	lead := ",\n  \"timelines\": [\n    "
+	var line []byte
 	for _, t := range r.Timelines {
-		line, err := json.Marshal(t)
-		if err != nil {
-			return err
-		}
-		_, _ = fmt.Fprintf(out, "%s%s", lead, line)
+		line = t.appendJSON(append(line[:0], lead...))
+		_, _ = out.Write(line)
 		lead = ",\n    "
 	}
 	if len(r.Timelines) > 0 {
@@ -77,4 +77,41 @@ func Read(path string) (*Results, error) {
 		}
 	}
 	return &r, nil
+}
+
+// appendJSON writes what the struct's tags say. It is several times faster than
+// encoding/json, which counts for a hundred thousand calls.
+func (t Timeline) appendJSON(b []byte) []byte {
+	b = appendText(b, `{"trace":`, t.Trace)
+	b = strconv.AppendInt(append(b, `,"run":`...), int64(t.Run), 10)
+	if t.Name != "" {
+		b = appendText(b, `,"name":`, t.Name)
+	}
+	b = append(b, `,"calls":[`...)
+	for i, c := range t.Calls {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendText(b, `{"tool":`, c.Tool)
+		b = appendText(b, `,"outcome":`, c.Outcome)
+		if c.Parallel {
+			b = append(b, `,"parallel":true`...)
+		}
+		if c.Milliseconds != 0 {
+			b = strconv.AppendFloat(append(b, `,"ms":`...), c.Milliseconds, 'f', -1, 64)
+		}
+		if c.Arguments != "" {
+			b = appendText(b, `,"arguments":`, c.Arguments)
+		}
+		if c.Result != "" {
+			b = appendText(b, `,"result":`, c.Result)
+		}
+		b = append(b, '}')
+	}
+	return append(b, "]}"...)
+}
+
+func appendText(b []byte, lead, text string) []byte {
+	b, _ = jsontext.AppendQuote(append(b, lead...), text) // invalid UTF-8 becomes U+FFFD
+	return b
 }

@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
+	"unique"
 
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/text/redact"
@@ -54,7 +55,7 @@ func (a *album) add(timelines []report.Timeline, run *trace.Run, broken bool) []
 	t := report.Timeline{Trace: run.File, Run: run.Index, Name: a.secrets.String(run.Name), Calls: make([]report.TimedCall, 0, len(run.Calls))}
 	for _, batch := range run.Batches() {
 		for i, c := range batch {
-			call := report.TimedCall{Tool: c.Tool, Outcome: c.Status(), Parallel: i > 0}
+			call := report.TimedCall{Tool: unique.Make(c.Tool).Value(), Outcome: c.Status(), Parallel: i > 0}
 			call.Arguments = a.payload(c.Arguments, nil, left)
 			call.Result = a.payload(c.Result, c.Arguments, left)
 			if !c.Started.IsZero() && c.Ended.After(c.Started) {
@@ -76,13 +77,7 @@ func (a *album) payload(raw, arguments json.RawMessage, left *room) string {
 		a.payloadsLeftOut++
 		return "…"
 	}
-	v, _ := jsonval.Decode(raw)
-	if text, _ := v.(string); strings.ContainsAny(text, "{[") { // results are often JSON in text
-		if inner, err := jsonval.Decode([]byte(text)); err == nil {
-			v = inner
-		}
-	}
-	v = a.secrets.WithArguments(arguments).Value(redact.ByName(v))
+	v := a.secrets.WithArguments(arguments).Value(redact.ByName(decodePayload(raw)))
 	text, ok := v.(string)
 	if !ok {
 		var pretty bytes.Buffer
@@ -93,4 +88,16 @@ func (a *album) payload(raw, arguments json.RawMessage, left *room) string {
 	text = inert.Cut(text, maxPayload)
 	left.bytesKept, left.bytesRead = left.bytesKept-len(text), left.bytesRead-len(raw)
 	return text
+}
+
+// decodePayload also decodes the JSON that a text holds, as results often do.
+func decodePayload(raw json.RawMessage) any {
+	v := jsonindex.Parse(raw)
+	if inner := v.Inner(); inner.IsObject() || inner.IsArray() {
+		v = inner
+	}
+	if !v.Exists() {
+		return nil
+	}
+	return jsonval.FromIndex(v)
 }

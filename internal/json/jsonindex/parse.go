@@ -36,7 +36,11 @@ type index struct {
 // Parse indexes data if it is exactly one JSON value, and otherwise returns the
 // absent Value.
 func Parse(data []byte) Value {
-	x := &index{data: data, nodes: make([]node, 0, 4+len(data)/24)}
+	nodes := 4 + len(data)/24
+	if len(data) > 0 && data[0] == '"' {
+		nodes = 1
+	}
+	x := &index{data: data, nodes: make([]node, 0, nodes)}
 	if end := x.value(space(data, 0), 0, 0, 0); end < 0 || space(data, end) < len(data) {
 		return Value{}
 	}

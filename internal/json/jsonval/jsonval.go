@@ -24,7 +24,7 @@ func Decode(data []byte) (any, error) {
 	// The index is several times faster, but lenient, so it gets only what is plainly valid.
 	if jsontext.Value(data).IsValid() {
 		if root := jsonindex.Parse(data); root.Exists() {
-			return build(root), nil
+			return FromIndex(root), nil
 		}
 	}
 	dec := json.NewDecoder(bytes.NewReader(data))
@@ -39,18 +39,19 @@ func Decode(data []byte) (any, error) {
 	return v, nil
 }
 
-func build(v jsonindex.Value) any {
+// FromIndex decodes a value that exists.
+func FromIndex(v jsonindex.Value) any {
 	switch raw := v.Raw(); raw[0] {
 	case '{':
 		object := map[string]any{}
 		for member := range v.Children() {
-			object[string(member.Key())] = build(member)
+			object[string(member.Key())] = FromIndex(member)
 		}
 		return object
 	case '[':
 		list := []any{}
 		for item := range v.Children() {
-			list = append(list, build(item))
+			list = append(list, FromIndex(item))
 		}
 		return list
 	case '"':

@@ -3,6 +3,7 @@ package redact
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/agentkit/agentkit/internal/text/lazy"
 )
@@ -50,8 +51,9 @@ func findShapes(s string) (spans []span) {
 	if len(s) < len("://:x@") {
 		return nil
 	}
-	for _, shape := range shapes {
-		if !strings.Contains(s, shape.prefix) {
+	possible := possibleShapes(s)
+	for i, shape := range shapes {
+		if possible&(1<<i) == 0 || !strings.Contains(s, shape.prefix) {
 			continue
 		}
 		for _, match := range shape.pattern().FindAllStringSubmatchIndex(s, -1) {
@@ -63,6 +65,26 @@ func findShapes(s string) (spans []span) {
 		}
 	}
 	return spans
+}
+
+// shapesByByte has, for the first and the second byte of a prefix, a bit for each shape with that byte there.
+var shapesByByte = sync.OnceValue(func() *[2][256]uint64 {
+	var table [2][256]uint64
+	for i, shape := range shapes {
+		table[0][shape.prefix[0]] |= 1 << i
+		table[1][shape.prefix[1]] |= 1 << i
+	}
+	return &table
+})
+
+// possibleShapes has a bit for each shape whose first two bytes are in s. One pass spares
+// most texts a search for each prefix.
+func possibleShapes(s string) (possible uint64) {
+	table := shapesByByte()
+	for i := 1; i < len(s); i++ {
+		possible |= table[0][s[i-1]] & table[1][s[i]]
+	}
+	return possible
 }
 
 var userInURL = lazy.Regexp(`://([\w%.~+=-]+)(?::[^\s/?#"']*)?@`)

@@ -1,0 +1,19 @@
+package report
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+func TestTimelineIsWrittenAsItsTagsSay(t *testing.T) {
+	call := TimedCall{"a\"b", "ok", true, 1.5, "{\n}", "é\x00"} // without keys, so that a new field must be added here
+	for _, timeline := range []Timeline{
+		{"runs.json", 3, "checkout", []TimedCall{call, {Tool: "b"}}},
+		{Calls: []TimedCall{}},
+	} {
+		want, err := json.Marshal(timeline)
+		if got := timeline.appendJSON(nil); err != nil || string(got) != string(want) {
+			t.Errorf("got %s, want %s (%v)", got, want, err)
+		}
+	}
+}
