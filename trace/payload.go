@@ -17,8 +17,8 @@ func arguments(v value) json.RawMessage {
 	if v.Is("") { // what providers send for a tool without parameters
 		return json.RawMessage("{}")
 	}
-	if inner := v.Inner(); inner.IsObject() || inner.IsArray() {
-		return inner.JSON()
+	if inner := v.InnerJSON(); inner != nil {
+		return inner
 	}
 	return v.JSON()
 }

@@ -17,20 +17,25 @@ func tauBenchRun(t *thread, v value) bool {
 	// Most messages are talk. A whole run needs only its first prompt, the prompts that
 	// come between a call and its result, and its last answer.
 	var answer value
-	for m := range messages.Children() {
-		switch who, text := plainTalk(m); {
-		case who == model && text.Truthy():
-			answer = text
-		case who == user && (len(t.events) == 0 || len(t.open) > 0):
-			t.userText(text)
-		case who == nobody:
-			known := len(t.events)
-			if !chatMessage(t, m) {
-				t.read(m)
+	for v := range messages.Children() {
+		known := len(t.events)
+		m, isPlain := readPlainMessage(v)
+		switch {
+		case !isPlain:
+			if !chatMessage(t, v) {
+				t.read(v)
 			}
-			if len(t.events) > known {
-				answer = value{}
-			}
+		case m.who == tool:
+			t.result(m.callID, m.name, m.content.JSON(), false)
+		case m.calls.Truthy():
+			t.plainCalls(m.calls)
+		case m.who == model && m.content.Truthy():
+			answer = m.content
+		case m.who == user && (known == 0 || len(t.open) > 0):
+			t.userText(m.content)
+		}
+		if len(t.events) > known && t.last().kind != prompted {
+			answer = value{}
 		}
 	}
 	t.say(answer)
@@ -38,25 +43,62 @@ func tauBenchRun(t *thread, v value) bool {
 	return true
 }
 
-// plainTalk returns the speaker and the text of a message that has nothing else, and is
-// no result. Of any other message, the speaker is nobody.
-func plainTalk(message value) (speaker, value) {
-	var role, text value
-	for member := range message.Children() {
-		switch key := member.Key(); {
-		case string(key) == "role":
-			role = member
-		case string(key) == "content":
-			text = member
-		case member.Truthy():
-			return nobody, value{}
+// A plainMessage is a message of OpenAI's Chat API with only its usual members. It
+// is read in one pass, where any other is tried against every format.
+type plainMessage struct {
+	who                          speaker
+	content, calls, callID, name value
+}
+
+func readPlainMessage(v value) (m plainMessage, isPlain bool) {
+	for member := range v.Children() {
+		switch string(member.Key()) {
+		case "role":
+			m.who = speakers[string(member.Word())]
+		case "content":
+			m.content = member
+		case "tool_calls":
+			m.calls = member
+		case "tool_call_id":
+			m.callID = member
+		case "name":
+			m.name = member
+		default:
+			if member.Truthy() {
+				return m, false
+			}
 		}
 	}
-	who := speakers[string(role.Word())]
-	if who == tool || !text.IsString() {
-		return nobody, value{}
+	switch {
+	case m.calls.Truthy():
+		isText := m.content.IsString() || !m.content.Truthy()
+		return m, m.who == model && isText && areFunctionCalls(m.calls)
+	case m.who == tool:
+		return m, m.content.IsString() && m.callID.IsString()
 	}
-	return who, text
+	return m, m.who != nobody && m.content.IsString()
+}
+
+func areFunctionCalls(calls value) bool {
+	for c := range calls.Children() {
+		function := c.Get("function")
+		if !function.Has("name") || !function.Has("arguments") {
+			return false
+		}
+	}
+	return calls.IsArray()
+}
+
+// plainCalls adds the calls of one message, as one batch.
+func (t *thread) plainCalls(calls value) {
+	from := len(t.calls)
+	t.batching = false
+	for c := range calls.Children() {
+		chatPart(t, c)
+	}
+	for n := from; n < len(t.calls); n++ {
+		t.nth(n).turn = ""
+	}
 }
 
 func taskName(v value) string {

@@ -29,7 +29,7 @@ import (
 type output struct {
 	flag, about string
 	write       func(io.Writer, *report.Results) error
-	payloads    int // if it shows the recorded runs: the bytes of arguments and results that it has room for
+	timelines   project.TimelineSize // if it shows the recorded runs
 	path        string
 }
 
@@ -41,10 +41,10 @@ type outputs struct {
 
 func addOutputFlags(cmd *cobra.Command) outputs {
 	all := outputs{publisher: &publisher{}, files: []*output{
-		{flag: "json", about: "the results as JSON", write: report.Write, payloads: 2 << 20},
+		{flag: "json", about: "the results as JSON", write: report.Write, timelines: project.TimelineSize{Calls: 25_000, Bytes: 1 << 20}},
 		{flag: "junit", about: "JUnit XML", write: junit.Write},
 		{flag: "markdown", about: "the comment's Markdown", write: markdown.Write},
-		{flag: "html", about: "a self-contained HTML report", write: html.Write, payloads: 16 << 20},
+		{flag: "html", about: "a self-contained HTML report", write: html.Write, timelines: project.TimelineSize{Calls: 200_000, Bytes: 8 << 20}},
 		{flag: "sarif", about: "SARIF for code scanning", write: sarif.Write},
 		{flag: "lcov", about: "the lines that fuzzing reached, as LCOV,", write: writeLCOV},
 		{flag: "badge", about: "the score as an SVG badge", write: badge.Write},
@@ -142,8 +142,8 @@ func (all outputs) run(cmd *cobra.Command, p *project.Project, stages project.St
 		return errors.New("a shard has only part of the results; give --comment and --base to the `agentkit report` that merges them")
 	}
 	for _, o := range all.files {
-		if o.path != "" {
-			stages.Payloads = max(stages.Payloads, o.payloads)
+		if o.path != "" && o.timelines.Calls > stages.Timelines.Calls {
+			stages.Timelines = o.timelines
 		}
 	}
 	results, err := runStages(cmd.Context(), p, stages)

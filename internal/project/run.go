@@ -15,7 +15,7 @@ type Stages struct {
 	Record            bool // run traces.command
 	Snapshots, Golden bool
 	Contracts, Scan   bool
-	Payloads          int // above 0, keep the recorded runs for a report, with so many bytes of arguments and results
+	Timelines         TimelineSize // of the recorded runs, for a report to show; zero keeps none
 	// Progress, if not nil, hears of each call.
 	Progress func(target, tool string)
 	// Warn, if not nil, hears of what cannot wait for the report.

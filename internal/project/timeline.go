@@ -27,11 +27,17 @@ type album struct {
 
 type room struct{ calls, bytesKept, bytesRead int }
 
-func newAlbum(secrets *redact.Redactor, payloadBytes int) *album {
+// A TimelineSize says how much a report shows of the runs that break something, and as
+// much again of the others.
+type TimelineSize struct {
+	Calls int
+	Bytes int // of arguments and results
+}
+
+func newAlbum(secrets *redact.Redactor, size TimelineSize) *album {
 	// Long payloads are cut, so more may be read than is kept.
-	kept := payloadBytes / 2
-	read := 3 * kept
-	return &album{secrets: secrets, room: map[bool]*room{false: {200_000, kept, read}, true: {100_000, kept, read}}}
+	each := room{calls: size.Calls, bytesKept: size.Bytes, bytesRead: 3 * size.Bytes}
+	return &album{secrets: secrets, room: map[bool]*room{false: new(each), true: new(each)}}
 }
 
 // notes says what the album had no room for.

@@ -10,7 +10,7 @@ import (
 
 func TestTimelinesSayWhatTheyLeaveOut(t *testing.T) {
 	run := &trace.Run{Calls: []trace.Call{{Tool: "a", Result: []byte(`"` + strings.Repeat("x", 60) + `"`)}}}
-	album := newAlbum(nil, 200)
+	album := newAlbum(nil, TimelineSize{Calls: 100, Bytes: 100})
 	var timelines []report.Timeline
 	for _, broken := range []bool{false, false, false, true} {
 		timelines = album.add(timelines, run, broken)

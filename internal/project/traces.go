@@ -114,7 +114,7 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		}
 		return n
 	}
-	album := newAlbum(secrets, stages.Payloads)
+	album := newAlbum(secrets, stages.Timelines)
 	for run, err := range p.Runs(ctx, func(warning string) { part.Notes = append(part.Notes, "Warning: "+warning) }) {
 		before := found()
 		if err == nil && snapshots != nil {
@@ -136,7 +136,7 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		if stages.Scan && own {
 			part.Findings = append(part.Findings, scanRun(scanner, run)...)
 		}
-		if broken := found() > before; stages.Payloads > 0 && (own || broken) {
+		if broken := found() > before; stages.Timelines.Calls > 0 && (own || broken) {
 			part.Timelines = album.add(part.Timelines, run, broken)
 		}
 		if stages.Fuzz {

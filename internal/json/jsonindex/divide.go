@@ -40,6 +40,7 @@ func (s *Stream) divide(b *Block, from int) bool {
 	s.divided = true
 
 	b.data, b.nodes = append(b.data[:comma], closing...), b.nodes[:0]
+	b.repeated = nil
 	b.value(from, 0, 0, 0)
 	b.Records = append(b.Records, Record{Value: Value{&b.index, 0}, Line: line})
 	return true

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,17 @@ func TestAgreesWithEncodingJSON(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALongStringAgain(t *testing.T) {
+	long := `"` + strings.Repeat("x", 5000)
+	for second, valid := range map[string]bool{long + `"`: true, long + `y"`: true, long + `\x"`: false, long: false} {
+		v := Parse([]byte("[" + long + `",` + second + "]"))
+		items := slices.Collect(v.Children())
+		if v.Exists() != valid || valid && string(items[1].Raw()) != second {
+			t.Errorf("ending in %s: valid is %v", second[len(second)-4:], v.Exists())
+		}
+	}
 }
 
 func TestRecordsAcrossBlocks(t *testing.T) {

@@ -29,6 +29,10 @@ type index struct {
 	// notJSON says that the text has NaN or Infinity, which Python writes.
 	notJSON bool
 
+	// repeated is the first long string. A log has the same system prompt on every line,
+	// and comparing is many times faster than checking.
+	repeated []byte
+
 	failedAt int
 	failure  string
 }
@@ -41,7 +45,12 @@ func Parse(data []byte) Value {
 		nodes = 1
 	}
 	x := &index{data: data, nodes: make([]node, 0, nodes)}
-	if end := x.value(space(data, 0), 0, 0, 0); end < 0 || space(data, end) < len(data) {
+	return x.parse()
+}
+
+func (x *index) parse() Value {
+	end := x.value(space(x.data, 0), 0, 0, 0)
+	if end < 0 || space(x.data, end) < len(x.data) {
 		return Value{}
 	}
 	return Value{x, 0}
@@ -80,7 +89,7 @@ func (x *index) value(i, depth, key, keyEnd int) int {
 	var names uint32
 	switch c := x.data[i]; {
 	case c == '"':
-		i = x.text(i)
+		i = x.textValue(i)
 	case c != '{' && c != '[':
 		i = x.scalar(i)
 	case depth == MaxDepth:
@@ -148,6 +157,19 @@ func (x *index) array(i, depth int) int {
 
 // escapes gives the byte that each short escape stands for.
 var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// textValue passes over the string at i, which is no key.
+func (x *index) textValue(i int) int {
+	const long = 2 << 10
+	if x.repeated != nil && bytes.HasPrefix(x.data[i:], x.repeated) {
+		return i + len(x.repeated)
+	}
+	end := x.text(i)
+	if x.repeated == nil && end-i >= long {
+		x.repeated = x.data[i:end]
+	}
+	return end
+}
 
 // text passes over the string at i. Nearly all of a trace is in strings, so it
 // looks for quotes, backslashes and control characters eight bytes at a time.

@@ -82,6 +82,7 @@ func (s *Stream) Read(b *Block) error {
 	size := min(max(blockSize, 4*len(s.rest)), MaxRecord+1)
 	b.data = append(slices.Grow(b.data[:0], size), s.rest...)
 	b.Records, b.nodes, b.notJSON = b.Records[:0], b.nodes[:0], false
+	b.repeated = nil
 	n, err := io.ReadFull(s.r, b.data[len(b.data):size])
 	b.data = b.data[:len(b.data)+n]
 	last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)

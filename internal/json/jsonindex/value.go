@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"strconv"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -210,6 +211,21 @@ func (v Value) Inner() Value {
 		return Value{}
 	}
 	return Parse(unescape(v.Word()))
+}
+
+// spareIndexes serve to check a text whose index is not wanted.
+var spareIndexes = sync.Pool{New: func() any { return new(index) }}
+
+// InnerJSON returns, as valid JSON, a copy of the object or array that a string holds, or nil.
+func (v Value) InnerJSON() []byte {
+	x := spareIndexes.Get().(*index)
+	defer spareIndexes.Put(x)
+	*x = index{data: unescape(v.Word()), nodes: x.nodes[:0]}
+	inner := x.parse()
+	if !inner.IsObject() && !inner.IsArray() {
+		return nil
+	}
+	return inner.JSON()
 }
 
 // Unwrapped returns the object or array that a string holds, or else v.

@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -62,6 +63,9 @@ const (
 // InResult reports whether a recorded result, which is JSON, reads like a failure.
 // Unlike [Is], it also counts a refusal or a timeout, which may be a correct answer.
 func InResult(result []byte) bool {
+	if isPlainData(result) {
+		return false
+	}
 	v := jsonindex.Parse(result).Unwrapped()
 	if !v.IsString() {
 		return inData(v)
@@ -71,6 +75,23 @@ func InResult(result []byte) bool {
 		return inData(jsonindex.Parse(jsonval.FromRepr(text)))
 	}
 	return Is(text) || len(text) <= maxRefusal && saysRefusal().MatchString(text)
+}
+
+// isPlainData reports whether a result is a long object or list with no sign of an outcome at
+// its start or its end. That spares most results the decoding.
+func isPlainData(result []byte) bool {
+	const reach = 150
+	start := bytes.TrimPrefix(result, []byte(`"`))
+	if len(start) <= 2*reach || start[0] != '{' && start[0] != '[' {
+		return false
+	}
+	head, tail := start[:reach], start[len(start)-reach:]
+	for _, sign := range []string{"rror", "RROR", "status", "success", `"ok`, `"text`} {
+		if bytes.Contains(head, []byte(sign)) || bytes.Contains(tail, []byte(sign)) {
+			return false
+		}
+	}
+	return true
 }
 
 // inData looks at an object's status and flags, and into the wrappers of Gemini and MCP.
