@@ -223,12 +223,16 @@ func check(t TB, files string, rules []Rule) error {
 	if err != nil {
 		return err
 	}
-	paths, err := trace.Find([]string{files})
+	var reading trace.Options
+	if log, canLog := t.(interface{ Logf(string, ...any) }); canLog {
+		reading.Warn = func(warning string) { log.Logf("warning: %s", warning) }
+	}
+	paths, err := reading.Find([]string{files})
 	if err != nil {
 		return err
 	}
 	c := compiled.NewChecker(nil)
-	for run, err := range trace.ReadFiles(paths, trace.Options{}) {
+	for run, err := range trace.ReadFiles(paths, reading) {
 		if err != nil {
 			return err
 		}

@@ -49,11 +49,12 @@ func matchFiles(t TB, patterns []string) (*report.Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := trace.Find(patterns)
+	reading := trace.Options{Warn: func(warning string) { t.Logf("%s", warning) }}
+	files, err := reading.Find(patterns)
 	if err != nil {
 		return nil, err
 	}
-	for run, err := range trace.ReadFiles(files, trace.Options{Warn: func(warning string) { t.Logf("%s", warning) }}) {
+	for run, err := range trace.ReadFiles(files, reading) {
 		if err == nil {
 			err = c.Check(run)
 		}

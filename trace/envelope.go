@@ -35,7 +35,7 @@ func scanRecords(in []jsonindex.Record, format string) []record {
 		case v.Bracket != 0:
 		case v.Prose && !v.Exists():
 			r.prose = true
-		case (format == "" || format == "native") && isNative(v.Value):
+		case (format == "" || format == "native") && isNative(v.Value) && !isOpenCodePart(v.Value):
 			r.native, r.err = readNative(v.Value)
 		default:
 			r.scan(v.Value, format)
@@ -46,6 +46,7 @@ func scanRecords(in []jsonindex.Record, format string) []record {
 
 func (r *record) scan(v value, format string) {
 	r.threads = r.search(v)
+	restoreMLflowNames(r.spans)
 	// Spans and messages side by side tell of the same calls.
 	switch spanned := slices.ContainsFunc(r.spans, (*span).hasCalls); {
 	case format != "" && family(format) != "otlp" && len(r.spans) > 0:
@@ -68,8 +69,8 @@ func (r *record) scan(v value, format string) {
 	if len(r.threads) == 0 && len(r.spans) == 0 && v.Has("run", "arguments", "result", "outcome") {
 		r.stray = "this line names no tool"
 	}
-	// A whole run in a known format has no other calls, and such files are the large ones.
-	if len(r.threads) != 1 || !r.threads[0].complete {
+	// A result of tau-bench has no other calls than those expected of it.
+	if len(r.threads) != 1 || r.threads[0].format != tauBench {
 		r.audit(v)
 	}
 }
@@ -82,18 +83,18 @@ func (r *record) search(v value) []*thread {
 	case !v.IsObject():
 		return nil
 	}
+	if r.readSpans(v) {
+		return nil
+	}
 	if s := readSpan(v); s != nil {
 		s.source = bytes.Clone(v.Raw())
 		r.spans = append(r.spans, s)
 		return nil
 	}
-	if r.readSpans(v) {
-		return nil
-	}
 	t := new(thread)
 	if t.read(v) {
 		r.doubt = cmp.Or(r.doubt, t.doubt)
-		if t.complete || t.format == "sharegpt" {
+		if t.format == tauBench || t.format == "sharegpt" {
 			for range t.nameless {
 				r.sightings = append(r.sightings, sighting{what: "a call without a name"})
 			}

@@ -52,6 +52,9 @@ func (f *facts) identify(v value) {
 	if f.session == "" {
 		f.session = v.Get("session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "threadId").Text()
 	}
+	if f.session == "" { // a checkpoint of LangGraph
+		f.session = v.Get("config").Get("configurable").Get("thread_id").Text()
+	}
 	if f.name != "" {
 		return
 	}

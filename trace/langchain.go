@@ -24,10 +24,31 @@ func langChainMessage(t *thread, v value) bool {
 	if who == nobody || !body.Field("content").Exists() && !body.Has("tool_calls") {
 		return false
 	}
-	t.message(body, who)
+	isChunk := strings.HasSuffix(class.Text(), "Chunk")
+	if !isChunk || !langChainCallChunks(t, body.Get("tool_call_chunks")) {
+		t.message(body, who)
+	}
+	if last := t.last(); isChunk && last.kind == said {
+		last.update = true
+	}
 	t.format = "langchain"
 	for n := range t.calls {
 		t.nth(n).format = t.format
+	}
+	return true
+}
+
+// langChainCallChunks reads pieces of calls, unless they have been added up to whole ones.
+func langChainCallChunks(t *thread, chunks value) bool {
+	first := chunks.First()
+	if !first.Exists() || first.Get("name").Truthy() && first.Get("args").Inner().IsObject() {
+		return false
+	}
+	for chunk := range chunks.Children() {
+		if name := chunk.Get("name"); name.Truthy() {
+			t.call("langchain", chunk.Get("id"), name.Text(), []byte("{}"))
+		}
+		t.stream(chunk.Get("args"))
 	}
 	return true
 }

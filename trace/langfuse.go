@@ -84,7 +84,7 @@ func langfuseTokens(counts value) *Usage {
 }
 
 // langfuseAttributes translates the spans of Langfuse's SDKs.
-func langfuseAttributes(a attributes) {
+func langfuseAttributes(_ string, a attributes) {
 	class := a["langfuse.observation.type"]
 	if !class.Exists() {
 		return

@@ -38,15 +38,3 @@ func langGraphEvent(r *record, v value) bool {
 	r.observe(o)
 	return true
 }
-
-// resultsIn returns the results in v whose calls are not in it.
-func resultsIn(v value) (results []event) {
-	for _, t := range new(record).search(v) {
-		for _, e := range t.events {
-			if e.kind == answered {
-				results = append(results, e)
-			}
-		}
-	}
-	return results
-}

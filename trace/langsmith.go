@@ -67,7 +67,7 @@ func soleMember(v value, key string) value {
 }
 
 // langSmithAttributes translates the spans that LangSmith's SDK exports.
-func langSmithAttributes(a attributes) {
+func langSmithAttributes(_ string, a attributes) {
 	kind := a["langsmith.span.kind"]
 	if !kind.Exists() {
 		return

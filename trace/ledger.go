@@ -134,6 +134,7 @@ type ledger struct {
 
 // A placement says how a call stood in an earlier run.
 type placement struct {
+	call              mark // of its tool and arguments
 	line              int32
 	waiting, fragment bool
 }
@@ -209,18 +210,22 @@ func (l *ledger) place(t *thread) {
 			l.split.note(line, fmt.Sprintf("the call %q is in the run at line %d, and its result in another", e.id, earlier.line))
 		case e.kind == answered && !e.optional && (e.id != "" || e.Tool != ""):
 			l.sight(line, resultSighting(e))
-		case e.kind != called || !known || !unique(e.id) || stable(e.id) != "":
-		case fragment != earlier.fragment:
+		case e.kind != called || !known:
+		case fragment != earlier.fragment && earlier.call == e.digest():
 			l.split.note(line, fmt.Sprintf("the call %q is also in the run at line %d", e.id, earlier.line))
-		default:
+		case unique(e.id) && stable(e.id) == "":
 			l.repeated.note(line, fmt.Sprintf("the call %q is also in the run at line %d, and counts in both", e.id, earlier.line))
 		}
 	}
 	for n := range t.calls {
 		if c := t.nth(n); c.id != "" {
-			l.placed[markOf(byID, c.id, "", 0)] = placement{int32(line), c.Outcome == Unknown, fragment}
+			l.placed[markOf(byID, c.id, "", 0)] = placement{c.digest(), int32(line), c.Outcome == Unknown, fragment}
 		}
 	}
+}
+
+func (e *event) digest() mark {
+	return markOf(byArguments, "", e.Tool, digest(jsonindex.Parse(e.Arguments)))
 }
 
 func resultSighting(e *event) sighting {

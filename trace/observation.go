@@ -61,6 +61,9 @@ func (r *record) observe(o observation) {
 	if s.call != nil && o.running && s.call.Outcome == OK && s.call.Result == nil {
 		s.call.Outcome = Unknown
 	}
+	if s.call == nil && s.reply == nil {
+		s.results = resultsIn(o.output)
+	}
 	if s.call == nil {
 		s.history = o.history(s, r.line)
 	}
@@ -92,6 +95,18 @@ func (o *observation) history(s *span, line int) []*thread {
 	return threads
 }
 
+// resultsIn returns the results in v that name a call which is not in it.
+func resultsIn(v value) (results []event) {
+	for _, t := range new(record).search(v) {
+		for _, e := range t.events {
+			if e.kind == answered && e.id != "" {
+				results = append(results, e)
+			}
+		}
+	}
+	return results
+}
+
 // dialects translate the attributes that a platform gives its OpenTelemetry spans
 // into those of the open conventions.
-var dialects = []func(attributes){langfuseAttributes, langSmithAttributes, mlflowAttributes}
+var dialects = []func(name string, a attributes){langfuseAttributes, langSmithAttributes, mlflowAttributes, beeAIAttributes}

@@ -9,7 +9,7 @@ import (
 // otelLog reads a log record of OpenTelemetry: an event of the GenAI conventions, or
 // one that a coding agent writes for each call.
 func otelLog(r *record, v value) bool {
-	if !v.Has("attributes", "eventName", "event_name") || v.Has("name") || !v.Has("body", "_body", "eventName", "event_name", "timeUnixNano", "hrTime") {
+	if !v.Has("attributes", "eventName", "event_name") || v.Has("name") {
 		return false
 	}
 	a := attributes{}
@@ -27,7 +27,7 @@ func otelLog(r *record, v value) bool {
 	// Each record is a span of its own, under the span that it was written in.
 	o := observation{
 		format: "otel-logs", start: at, end: at, attributes: a,
-		trace: spanID(v.Get("traceId", "trace_id")), parent: cmp.Or(spanID(v.Get("spanId", "span_id")), "unknown"),
+		trace: cmp.Or(spanID(v.Get("traceId", "trace_id")), a["session.id"].Text()), parent: cmp.Or(spanID(v.Get("spanId", "span_id")), "unknown"),
 	}
 	switch {
 	case name == "gen_ai.choice":
@@ -50,10 +50,11 @@ func otelLog(r *record, v value) bool {
 		o.trace = cmp.Or(a.get("session.id", "conversation.id").Text(), o.trace)
 		o.kind, o.name, o.callID = "tool", a.get("function_name", "tool_name").Text(), a.get("call_id", "tool_use_id")
 		o.input, o.output = a.get("function_args", "arguments", "tool_input", "tool_parameters"), a["output"]
-		o.failed = bytes.Contains(a["success"].Raw(), []byte("false"))
+		o.failed = bytes.Contains(a["success"].Raw(), []byte("false")) || a["status"].Is("error")
 		r.observe(o)
 	default:
-		return strings.HasPrefix(name, "gen_ai.")
+		// These repeat the history.
+		return strings.HasPrefix(name, "gen_ai.") || strings.HasPrefix(name, "gemini_cli.")
 	}
 	return true
 }

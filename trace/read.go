@@ -83,7 +83,7 @@ type file struct {
 	parts  assembly
 	ledger *ledger
 	top    sequence
-	array  *sequence // within an array at the top
+	array  *topArray
 
 	runs, calls, records int
 	doubt, stray         remark
@@ -180,7 +180,7 @@ func (f *file) add(r *record) error {
 		}
 		f.native.add(r.native, f.emit)
 	case r.bracket == '[':
-		f.array = &sequence{emit: func(t *thread) { f.top.addWhole(t) }}
+		f.array = newTopArray(&f.top)
 	case r.bracket == ']':
 		f.closeArray()
 	case f.array != nil:
@@ -193,7 +193,7 @@ func (f *file) add(r *record) error {
 
 func (f *file) closeArray() {
 	if f.array != nil {
-		f.array.flush()
+		f.array.close()
 		f.array = nil
 	}
 }

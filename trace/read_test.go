@@ -90,8 +90,8 @@ func TestSamples(t *testing.T) {
 		t.Run(file.Name, func(t *testing.T) {
 			text, want, _ := strings.Cut(strings.TrimSpace(string(file.Data)), "=> ")
 			windows, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n\r\n"))
-			for _, text := range []string{text, "\ufeff" + text, windows} {
-				runs := collect(t, read(text, trace.Options{}))
+			for _, text := range []string{text, "\ufeff" + text, windows, gzipped(t, windows)} {
+				runs := collect(t, read(text, trace.Options{Warn: func(warning string) { t.Error(warning) }}))
 				if got := runs[0].Format + " " + outline(runs); got != want {
 					t.Fatalf("got %s, want %s", got, want)
 				}

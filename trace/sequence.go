@@ -141,3 +141,32 @@ func (s *sequence) flush() {
 		s.release()
 	}
 }
+
+// A topArray is an array at the top of a file. It is a list of messages or of runs, or
+// else a tuple, such as LangGraph streams: one stretch of a run with labels around it.
+type topArray struct {
+	sequence
+	file         *sequence
+	items, found int // how many items it has, and how many of those hold messages
+}
+
+func newTopArray(file *sequence) *topArray {
+	return &topArray{sequence: sequence{emit: file.addWhole}, file: file}
+}
+
+func (a *topArray) add(threads []*thread) {
+	a.items++
+	a.found += len(threads)
+	a.sequence.add(threads)
+}
+
+func (a *topArray) close() {
+	const longestTuple = 3
+	if a.found == 1 && a.items > 1 && a.items <= longestTuple {
+		a.emit = func(t *thread) {
+			t.bare = false
+			a.file.add([]*thread{t})
+		}
+	}
+	a.flush()
+}

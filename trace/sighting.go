@@ -18,11 +18,13 @@ type sighting struct {
 }
 
 var (
-	callIDKeys    = []string{"tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "callId", "callID", "tool_id"}
-	toolNameKeys  = []string{"tool_name", "toolName", "function_name", "functionName", "tool", "function"}
-	callArgsKeys  = []string{"arguments", "args", "tool_input", "toolInput", "tool_args", "toolArgs", "tool_arguments", "function_args", "tool_kwargs"}
-	looseArgsKeys = []string{"input", "inputs", "parameters", "params", "rawInput", "state"}
-	kindOfKeys    = []string{"type", "kind", "part_kind", "event", "event_type", "role", "from", "sessionUpdate"}
+	callIDKeys     = []string{"tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "callId", "callID", "tool_id"}
+	toolNameKeys   = []string{"tool_name", "toolName", "function_name", "functionName", "tool", "function"}
+	callArgsKeys   = []string{"arguments", "args", "tool_input", "toolInput", "tool_args", "toolArgs", "tool_arguments", "function_args", "tool_kwargs"}
+	looseArgsKeys  = []string{"input", "inputs", "parameters", "params", "rawInput", "state"}
+	callResultKeys = []string{"result", "results", "output", "outputs", "response", "content"}
+	kindOfKeys     = []string{"type", "kind", "part_kind", "event", "event_type", "role", "from", "sessionUpdate"}
+	spanKindKeys   = []string{"type", "kind", "span_kind", "spanKind", "span_type", "spanType", "run_type", "mlflow.spanType"}
 
 	callKind   = lazy.Regexp(`(?i)(tool|function)[_. -]?(call|use|invocation|request|execution)([_. -]?(start|started|begin))?$|^tool[_.]?(start|started|called)$`)
 	resultKind = lazy.Regexp(`(?i)^(tool|function|observation|toolmessage)$|(tool|function|call)[_. -]?(result|response|output|return)$`)
@@ -80,7 +82,16 @@ func (s *survey) object(v value, in setting) {
 			isResult = isResult || resultKind().Match(word)
 		}
 	}
-	if s.call(v, in, isCall) || isResult && !v.Has(callArgsKeys...) && !v.Has(looseArgsKeys...) {
+	if s.call(v, in, isCall) {
+		s.nested(v)
+		return
+	}
+	for _, key := range spanKindKeys {
+		if kind := v.Get(key); kind.Is("tool", "TOOL", `\"TOOL\"`) && !v.Has("content") {
+			s.hint(fmt.Sprintf("a step whose %q is a tool", key))
+		}
+	}
+	if isResult && !v.Has(callArgsKeys...) && !v.Has(looseArgsKeys...) {
 		return
 	}
 	name := v.Get("name").Word()
@@ -132,6 +143,17 @@ func (s *survey) call(v value, in setting, isCall bool) bool {
 		return false
 	}
 	return true
+}
+
+// nested looks through the lists in a call, where a logger may keep the calls of a subagent.
+func (s *survey) nested(call value) {
+	for member := range call.Children() {
+		key := string(member.Key())
+		isPayload := slices.Contains(callArgsKeys, key) || slices.Contains(looseArgsKeys, key) || slices.Contains(callResultKeys, key)
+		if member.IsArray() && !isPayload {
+			s.member(member.Key(), member, setting{})
+		}
+	}
 }
 
 func hasObject(v value) bool {

@@ -73,7 +73,7 @@ func set(words ...string) map[string]bool {
 
 func (s *span) interpret(name string, a attributes) {
 	for _, translate := range dialects {
-		translate(a)
+		translate(name, a)
 	}
 	if s.format == "otlp" && a["mlflow.spanType"].Exists() {
 		s.format = "mlflow"

@@ -58,7 +58,7 @@ type thread struct {
 	opens    bool // it is the start of a new run
 	batching bool // the message being read has made a call
 	doubt    string
-	nameless int // calls without a name or an id
+	nameless int // how many calls had no name
 }
 
 var textSeed = maphash.MakeSeed()
@@ -80,9 +80,7 @@ func (t *thread) say(text value) {
 func (t *thread) call(format string, id value, tool string, args json.RawMessage) *event {
 	if tool == "" {
 		t.doubt = "a call without a name"
-		if id.Text() == "" {
-			t.nameless++
-		}
+		t.nameless++
 		return new(event)
 	}
 	t.add(&event{
