@@ -27,7 +27,7 @@ type record struct {
 }
 
 func scanRecords(in []jsonindex.Record, format string) []record {
-	out := make([]record, len(in))
+	out, words := make([]record, len(in)), wordTests{}
 	for i, v := range in {
 		r := &out[i]
 		r.line, r.bracket, r.format = v.Line, v.Bracket, format
@@ -38,13 +38,13 @@ func scanRecords(in []jsonindex.Record, format string) []record {
 		case (format == "" || format == "native") && isNative(v.Value) && !isOpenCodePart(v.Value):
 			r.native, r.err = readNative(v.Value)
 		default:
-			r.scan(v.Value, format)
+			r.scan(v.Value, format, words)
 		}
 	}
 	return out
 }
 
-func (r *record) scan(v value, format string) {
+func (r *record) scan(v value, format string, words wordTests) {
 	r.threads = r.search(v)
 	restoreMLflowNames(r.spans)
 	// Spans and messages side by side tell of the same calls.
@@ -71,7 +71,7 @@ func (r *record) scan(v value, format string) {
 	}
 	// A result of tau-bench has no other calls than those expected of it.
 	if len(r.threads) != 1 || r.threads[0].format != tauBench {
-		r.audit(v)
+		r.audit(v, words)
 	}
 }
 

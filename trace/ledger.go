@@ -92,7 +92,7 @@ func soughtMarks(id, tool string, args value) []mark {
 }
 
 // audit notes which calls the record's readers took, and what else looks like one.
-func (r *record) audit(v value) {
+func (r *record) audit(v value, words wordTests) {
 	for _, t := range r.threads {
 		r.marks = t.appendMarks(r.marks)
 	}
@@ -106,7 +106,7 @@ func (r *record) audit(v value) {
 	}
 	slices.Sort(r.marks)
 	r.marks = slices.Compact(r.marks)
-	var s survey
+	s := survey{words: words}
 	s.walk(v, setting{})
 	r.doubt = cmp.Or(r.doubt, s.weak)
 	r.sightings = slices.DeleteFunc(append(r.sightings, s.found...), func(s sighting) bool {

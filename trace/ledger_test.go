@@ -62,12 +62,13 @@ func TestUnreadCallsAreReported(t *testing.T) {
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	const result = `{"role":"tool","tool_call_id":"call_8fK2mQ9xLw41ZpR7","content":"x"}`
+	short := strings.Replace(callOfA, "call_8fK2mQ9xLw41ZpR7", "1", 1)
 	whole := gzipped(t, strings.Repeat(callOfA+"\n", 50))
 	for text, want := range map[string]string{
-		"[" + prompt + "," + callOfA + "]\n[" + result + "]":                                                 "cannot tell where its runs start",
-		`{"asked":` + callOfA + "}\n[" + `{"role":"user","content":"x"},` + callOfA + "]\n[" + callOfA + "]": "is also in the run at line",
-		`{"messages":[` + prompt + `],"steps":[{"tool_name":"refund","input":{}}]}`:                          `found "tool_name"`,
-		"interactions:\n- request:\n    body: '{}'\n":                                                        "VCR cassette",
+		"[" + prompt + "," + callOfA + "]\n[" + result + "]":                        "cannot tell where its runs start",
+		`{"asked":` + short + "}\n[" + prompt + "," + short + "]":                   "is also in the run at line 1",
+		`{"messages":[` + prompt + `],"steps":[{"tool_name":"refund","input":{}}]}`: `found a call of "refund"`,
+		"interactions:\n- request:\n    body: '{}'\n":                               "VCR cassette",
 		"PK\x03\x04":                 "zip archive",
 		"plain text\n":               "t.json:1: cannot read the JSON",
 		`{"tool":"a"}` + "\nstray\n": "t.json:2: cannot read the JSON",

@@ -57,7 +57,10 @@ func (t *thread) join(next *thread) {
 			c := t.nth(n)
 			pending := c.Outcome == Unknown
 			announced := pending && c.Tool == e.Tool && len(c.Arguments) <= len("{}")
-			if announced || same(c, e) && (pending || unique(e.id) || e.Result != nil && bytes.Equal(c.Result, e.Result)) {
+			sameReply := c.turn == e.turn && e.turn != "" && e.turn != adjacent
+			sameResult := e.Result != nil && bytes.Equal(c.Result, e.Result)
+			again := pending || unique(e.id) || sameReply
+			if announced || same(c, e) && (again || sameResult) {
 				c.learn(e)
 				continue
 			}

@@ -3,6 +3,7 @@ package trace
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/text/lazy"
@@ -32,7 +33,7 @@ var (
 	callsKey = lazy.Regexp(`(?i)^((tool|function)[_.]?(calls?|uses?|invocations?|requests)|tools_?(called|used))$`)
 	nameKey  = lazy.Regexp(`(?i)(^|\.)(tool|function)[_.]?name$|^tool$`)
 	// Members that hold what a tool gave back, or what a benchmark asks for.
-	ignoredKey = lazy.Regexp(`(?i)^(function_?response|tool_?results?|evaluation_criteria|reward_info|(available|allowed)_?tools)$|tool\.(definitions|call\.result)$`)
+	ignoredKey = lazy.Regexp(`(?i)^(function_?response|tool_?results?|evaluation_criteria|reward_info|(available|allowed)_?tools)$|tool\.(definitions|call\.result|json_schema)$`)
 	toolSpan   = lazy.Regexp(`(?i)^((running|execute|call)[_ ])?tool([_ -]?call)?[:._ /-]|[. ]tool$`)
 	// A call that a model wrote as text, with its name if that follows.
 	textCall = lazy.Regexp(`<tool_call>(?:\\n|\s)*(?:\{\\?["']name\\?["']: ?\\?["']([\w.-]+))?|<function=([\w.-]+)|<invoke name=\\"([\w.-]+)|Action: ?([\w. -]+)(?:\\n)+Action Input:`)
@@ -44,14 +45,33 @@ var (
 type survey struct {
 	found []sighting
 	// weak only shows the file to be about calls. It counts if none was read.
-	weak string
+	weak  string
+	words wordTests
+}
+
+// wordTests remembers which keys and keywords match which pattern, since a file has few of them.
+type wordTests map[wordTest]bool
+
+type wordTest struct {
+	pattern *regexp.Regexp
+	word    string
+}
+
+func (w wordTests) match(pattern *regexp.Regexp, word []byte) bool {
+	matches, known := w[wordTest{pattern, string(word)}]
+	if !known {
+		matches = pattern.Match(word)
+		w[wordTest{pattern, string(word)}] = matches
+	}
+	return matches
 }
 
 // A setting is what the values around a value say about it.
 type setting struct {
-	id      string // of the call that it is part of
-	listed  bool   // it stands where calls are listed
-	byModel bool   // it is part of a message of the model
+	id       string // of the call that it is part of
+	listed   bool   // it stands where calls are listed
+	streamed bool   // it is part of a chunk of a stream
+	byModel  bool   // it is part of a message of the model
 }
 
 func (s *survey) walk(v value, in setting) {
@@ -76,10 +96,13 @@ func (s *survey) object(v value, in setting) {
 	isCall, isResult := false, false
 	for _, key := range kindOfKeys {
 		word := v.Get(key).Word()
+		if word == nil {
+			continue
+		}
 		in.byModel = in.byModel || speakers[string(word)] == model || string(word) == "gpt"
 		if aboutTools(word) {
-			isCall = isCall || callKind().Match(word)
-			isResult = isResult || resultKind().Match(word)
+			isCall = isCall || s.words.match(callKind(), word)
+			isResult = isResult || s.words.match(resultKind(), word)
 		}
 	}
 	if s.call(v, in, isCall) {
@@ -96,18 +119,22 @@ func (s *survey) object(v value, in setting) {
 	}
 	name := v.Get("name").Word()
 	switch {
-	case aboutTools(name) && toolSpan().Match(name):
+	case aboutTools(name) && s.words.match(toolSpan(), name):
 		s.hint(fmt.Sprintf("a step named %.60q", name))
 	case v.Get("action").IsString() && v.Has("args", "action_input", "observation"):
 		s.hint(`an "action"`)
 	}
 	for member := range v.Children() {
-		inner := setting{byModel: in.byModel}
+		key := member.Key()
+		inner := setting{byModel: in.byModel, streamed: in.streamed || v.Has("delta")}
+		if string(key) == "function" {
+			inner.listed, inner.streamed = in.listed, inner.streamed || v.Has("index")
+		}
 		// The id of a call often stands one level above its name.
-		if isCall || in.listed || v.Has("function") {
+		if isCall || in.listed || v.Has(toolNameKeys...) {
 			inner.id = v.Get(callIDKeys...).Or(v.Get("id")).Text()
 		}
-		s.member(member.Key(), member, inner)
+		s.member(key, member, inner)
 	}
 }
 
@@ -134,7 +161,8 @@ func (s *survey) call(v value, in setting, isCall bool) bool {
 	switch {
 	case len(name.Word()) > 0:
 		s.add(fmt.Sprintf("a call of %.60q", name.Text()), soughtMarks(callID, name.Text(), args))
-	case args.Exists() && !v.Has("index"): // a piece of a streamed call has an index
+	case in.streamed || v.Has("index"): // a later piece of a call
+	case args.Exists():
 		s.add("a call without a name", soughtMarks(callID, "", args))
 	default:
 		if !hasObject(v) && v.Truthy() {
@@ -161,20 +189,22 @@ func hasObject(v value) bool {
 }
 
 func (s *survey) member(key []byte, v value, in setting) {
-	if !v.Truthy() || v.IsNumber() || holdsNoCalls(key, v.Unwrapped()) {
+	if !v.Truthy() || v.IsNumber() {
 		return
 	}
 	switch {
 	case !aboutTools(key):
-	case ignoredKey().Match(key):
+	case s.words.match(ignoredKey(), key):
 		return
-	case callsKey().Match(key) && v.Unwrapped().Truthy():
+	case s.words.match(callsKey(), key) && v.Unwrapped().Truthy():
 		s.hint(fmt.Sprintf("%q", key))
 		in.listed = true
-	case v.IsString() && nameKey().Match(key):
+	case v.IsString() && s.words.match(nameKey(), key):
 		s.hint(fmt.Sprintf("%q", key))
 	}
-	s.walk(v, in)
+	if v = v.Unwrapped(); !holdsNoCalls(key, v) {
+		s.walk(v, in)
+	}
 }
 
 // aboutTools spares most words the regular expressions.
