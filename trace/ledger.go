@@ -120,7 +120,7 @@ func (r *record) audit(v value, words wordTests) {
 // A ledger accounts for all that looks like a call in one file: each is read, is a
 // repeat of one that is read, or is reported.
 type ledger struct {
-	read    map[mark]struct{}
+	read    markSet
 	open    []sighting
 	sighted map[mark]struct{} // the first mark of each open sighting
 
@@ -140,12 +140,12 @@ type placement struct {
 }
 
 func newLedger() *ledger {
-	return &ledger{read: map[mark]struct{}{}, sighted: map[mark]struct{}{}, placed: map[mark]placement{}, sources: map[string]string{}}
+	return &ledger{sighted: map[mark]struct{}{}, placed: map[mark]placement{}, sources: map[string]string{}}
 }
 
 func (l *ledger) enter(marks []mark) {
 	for _, m := range marks {
-		l.read[m] = struct{}{}
+		l.read.add(m)
 	}
 }
 
@@ -177,10 +177,7 @@ func (l *ledger) enterSources(r *record) {
 }
 
 func (l *ledger) explains(s sighting) bool {
-	return slices.ContainsFunc(s.marks, func(m mark) bool {
-		_, found := l.read[m]
-		return found
-	})
+	return slices.ContainsFunc(s.marks, l.read.has)
 }
 
 func (l *ledger) sight(line int, s sighting) {

@@ -121,7 +121,10 @@ var toolSpanName = lazy.Regexp(`^(execute_tool|tools/call):? |\.tool$`)
 
 func (s *span) readTool(name string, a attributes) {
 	named := a.get(toolKeys...).Text()
-	tool := cmp.Or(named, toolSpanName().ReplaceAllString(name, ""))
+	tool := named
+	if tool == "" {
+		tool = toolSpanName().ReplaceAllString(name, "")
+	}
 	// ADK adds a span for a whole batch, and a handoff is the model's call over again.
 	if strings.HasPrefix(tool, "(merged") || strings.HasSuffix(name, "(merged)") || named == "" && strings.HasPrefix(name, "handoff to ") {
 		return
