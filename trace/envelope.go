@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/agentkit/agentkit/internal/json/jsonindex"
 	"github.com/agentkit/agentkit/internal/text/lazy"
@@ -147,6 +148,9 @@ func (r *record) searchList(list value) (found []*thread) {
 // should have done. Nothing in them is a call that was made.
 var notCalls = lazy.Regexp(`(?i)^(tool_?(use_?result|config|choice|definitions|input|output|response|args)|functions|(input_?)?schema)$|^(expected|reference|ground_?truth|gold)`)
 
+// notCallsStarts has the first letters of those keys, to spare other keys the pattern.
+var notCallsStarts = set("tool", "func", "inpu", "sche", "expe", "refe", "grou", "gold")
+
 func holdsNoCalls(key []byte, member value) bool {
 	if !member.IsObject() && !member.IsArray() {
 		return false
@@ -155,7 +159,8 @@ func holdsNoCalls(key []byte, member value) bool {
 	if string(key) == "tools" {
 		return !member.Has("messages")
 	}
-	return len(key) > 3 && bytes.IndexByte([]byte("tfiserg"), key[0]|0x20) >= 0 && notCalls().Match(key)
+	mayMatch := len(key) >= 4 && notCallsStarts[strings.ToLower(string(key[:4]))]
+	return mayMatch && notCalls().Match(key)
 }
 
 // searchMembers returns the conversations of the members that have one, and of those

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bufio"
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -26,59 +27,71 @@ func isListOfSpans(keys []string, item value) bool {
 	return isOTLP || first.Has("spanID") && first.Has("operationName")
 }
 
-// maxHeldBytes is how much text of spans is read before further ones go to a temporary file.
-const maxHeldBytes = 8 << 20
+const (
+	// maxHeldBytes is about how much memory spans take before further ones go to a temporary file.
+	maxHeldBytes = 16 << 20
+	// spanOverhead is about what a span takes besides its text.
+	spanOverhead = 1 << 10
+)
 
 // traces sorts spans into runs, one for each trace. An exporter writes a span when
 // it ends, so no trace is known to be whole before the file is.
 type traces struct {
-	list      []*traceSpans
-	byID      map[string]*traceSpans
+	numbers map[traceKey]int // in the order in which the traces first appear
+
+	held      map[int][]*span // the first spans of the file, by trace
 	heldBytes int
-	overflow  spanFile
+
+	overflow spanFile
+	last     []extent // of each trace, its last span in overflow
 }
 
-// traceSpans are the spans of one trace: first those in memory, then those in the file.
-type traceSpans struct {
-	held []*span
-	last extent // of its last span in the file
+// A traceKey stands for the id of a trace, in less memory.
+type traceKey [16]byte
+
+func (ts *traces) number(id string) int {
+	if ts.numbers == nil {
+		ts.numbers, ts.held = map[traceKey]int{}, map[int][]*span{}
+	}
+	sum := sha256.Sum256([]byte(id))
+	key := traceKey(sum[:])
+	n, known := ts.numbers[key]
+	if !known {
+		n = len(ts.last)
+		ts.numbers[key], ts.last = n, append(ts.last, extent{})
+	}
+	return n
 }
 
 func (ts *traces) add(spans []*span) error {
 	for _, s := range spans {
-		t := ts.byID[s.trace]
-		if t == nil {
-			if ts.byID == nil {
-				ts.byID = map[string]*traceSpans{}
-			}
-			t = new(traceSpans)
-			ts.byID[s.trace], ts.list = t, append(ts.list, t)
-		}
+		n := ts.number(s.trace)
 		if ts.heldBytes < maxHeldBytes || s.source == nil {
-			ts.heldBytes += len(s.source)
+			ts.heldBytes += spanOverhead + len(s.source)
 			s.source = nil
-			t.held = append(t.held, s)
+			ts.held[n] = append(ts.held[n], s)
 			continue
 		}
-		var err error
-		if t.last, err = ts.overflow.append(s.source, t.last); err != nil {
+		at, err := ts.overflow.append(s.source, ts.last[n])
+		if err != nil {
 			return overflowError(err)
 		}
+		ts.last[n] = at
 	}
 	return nil
 }
 
 // runs yields the run of each trace, and forgets the trace.
 func (ts *traces) runs(yield func(*Run, error) bool) {
-	ts.byID = nil
-	for i, stored := range ts.list {
-		ts.list[i] = nil
-		spans, err := ts.overflow.read(stored.last)
+	ts.numbers = nil
+	for n, last := range ts.last {
+		spans, err := ts.overflow.read(last)
 		if err != nil {
 			yield(nil, overflowError(err))
 			return
 		}
-		t := newTree(append(stored.held, spans...))
+		t := newTree(append(ts.held[n], spans...))
+		delete(ts.held, n)
 		// A service also traces its health checks, which are no runs of the agent.
 		isRun := slices.ContainsFunc(t.spans, func(s *span) bool { return s.agentic })
 		if isRun && !yield(t.run(), nil) {

@@ -15,9 +15,9 @@ const (
 	exportEnd   = `]}]}]}`
 )
 
-// manySpans returns 12 MB of spans. Each trace calls a, b and c, and those stand far apart.
+// manySpans returns 24 MB of spans. Each trace calls a, b and c, and those stand far apart.
 func manySpans(traces int) (spans []string) {
-	padding := strings.Repeat("x", 4<<20/traces)
+	padding := strings.Repeat("x", 8<<20/traces)
 	for step, tool := range []string{"a", "b", "c"} {
 		for id := range traces {
 			spans = append(spans, fmt.Sprintf(`{"traceId":"%d","spanId":"%d","startTimeUnixNano":"%[2]d0","endTimeUnixNano":"%[2]d5",`+
