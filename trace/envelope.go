@@ -83,6 +83,8 @@ func (r *record) search(v value) []*thread {
 		return r.searchList(v)
 	case !v.IsObject():
 		return nil
+	case v.Has("resourceSpans", "scopeSpans"): // no other format need be tried
+		return r.searchEnvelope(v)
 	}
 	if r.readSpans(v) {
 		return nil

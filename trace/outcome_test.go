@@ -63,6 +63,7 @@ func TestKeysOfOtherLoggers(t *testing.T) {
 		{`"run_id":"x"`, "x: a?", ""},
 		{`"run_id":"x","run":"y"`, "y: a?", ""},
 		{`"result":1,"status":"purple"`, "a", `t.json:1: "status" is "purple", which does not say`},
+		{`"result":1,"status":"NO_ERROR"`, "a", "does not say"},
 		{`"result":1,"exit_code":1`, "a", `the key "exit_code" is not read; if it says how the call ended, write that as "outcome"`},
 		{`"result":1,"Status":"error"`, "a", `the key "Status" is not read`},
 		{`"sessionId":"x"`, "a?", `write that as "run"`},

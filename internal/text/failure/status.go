@@ -44,6 +44,9 @@ func Status(text string) Ending {
 		return Failed
 	}
 	parts := words.Split(text)
+	if words.OneOf(parts, "no without") { // as in "no_error"
+		return Unclear
+	}
 	for _, row := range statusWords {
 		if words.OneOf(parts, row.words) {
 			return row.ending
