@@ -53,6 +53,8 @@ type Rule struct {
 	MaxDollars   *float64       `yaml:"max_dollars" doc:"At most this cost for a run, by the prices."`
 	MaxDuration  time.Duration  `yaml:"max_duration" doc:"At most this long for a run."`
 	OutputSchema map[string]any `yaml:"output_schema" doc:"A JSON Schema for the run's final output."`
+
+	MinPassRate *float64 `yaml:"min_pass_rate" form:"share" doc:"The share of recorded runs that must keep the rule, such as 0.95. Default: all."`
 }
 
 // The checks are named after the keys of a rule.
@@ -148,6 +150,8 @@ func compile(given Rule, groups map[string][]string) (*rule, error) {
 		return nil, errors.New(`deny names no tool; add one, such as tool: "delete_*"`)
 	case len(r.Same) > 0 && len(r.Needs)+len(r.FollowedBy)+len(r.NotAfter) == 0:
 		return nil, errors.New("same compares two calls; add needs, followed_by or not_after")
+	case r.MinPassRate != nil && (*r.MinPassRate < 0 || *r.MinPassRate > 1):
+		return nil, errors.New("min_pass_rate is a share of the runs; give a number from 0 to 1, such as 0.8")
 	case r.MaxCalls != nil && r.MinCalls > *r.MaxCalls:
 		return nil, errors.New("min_calls is above max_calls, so no run can pass")
 	case wholeRun && len(r.Tool) > 0 && !slices.Equal(r.Tool, []string{"*"}):

@@ -41,6 +41,7 @@ func (r *Results) applyBaseline() {
 // CompareWith marks the findings that base has too, and adds those that are gone
 // to Fixed. It comes after [Results.Conclude], and leaves the gate alone.
 func (r *Results) CompareWith(base *Results) {
+	r.compareRates(base)
 	earlier := make([]Known, len(base.Findings))
 	for i, f := range base.Findings {
 		earlier[i] = f.Remember()

@@ -61,6 +61,9 @@ func (f Finding) Details() []Detail {
 	if f.Flaky {
 		add("flaky", "it does not happen every time")
 	}
+	if f.Tolerated {
+		add("allowed", "by min_pass_rate")
+	}
 	add("note", f.Note)
 	add("fix", f.Fix)
 	add("reason", f.Reason)
@@ -69,7 +72,9 @@ func (f Finding) Details() []Detail {
 }
 
 // Verdict says in a sentence why the gate passed or failed.
-func (r *Results) Verdict() string {
+func (r *Results) Verdict() string { return r.gateVerdict() + r.toleratedRuns() }
+
+func (r *Results) gateVerdict() string {
 	var fresh, known, breaches int
 	for _, f := range r.Findings {
 		switch {

@@ -76,6 +76,7 @@ func Read(path string) (*Results, error) {
 			r.Tools[i].Succeeded = max(t.Succeeded, 1)
 		}
 	}
+	r.countPasses() // older files do not have the counts
 	return &r, nil
 }
 

@@ -117,7 +117,12 @@ type Rule struct {
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`
 	Status Status `json:"status"`
-	Runs   int    `json:"runs"` // that it was checked on
+	Runs   int    `json:"runs"`   // that it was checked on
+	Passed int    `json:"passed"` // of those runs
+
+	Target      string    `json:"target,omitempty"`        // if it is the snapshot of a target's contract
+	MinPassRate *float64  `json:"min_pass_rate,omitempty"` // the share of runs that must pass; all by default
+	Base        *BaseRate `json:"base,omitempty"`
 }
 
 // A Severity says whether a finding fails the gate.
@@ -170,6 +175,9 @@ type Finding struct {
 	Broken   []int    `json:"broken_calls,omitempty"` // the calls of the run that break the rule, from 1
 	Diff     string   `json:"diff,omitempty"`         // of the snapshot, in unified form
 	Times    int      `json:"times,omitempty"`        // how many runs it stands for, if more than its own
+
+	// Tolerated marks a broken run that is only a warning, because enough other runs pass.
+	Tolerated bool `json:"tolerated,omitempty"`
 }
 
 // An Affected is a fault that another finding stands for.

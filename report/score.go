@@ -2,8 +2,11 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 // A Deduction is one line of the score's explanation.
@@ -18,15 +21,15 @@ const reasonUnproven = "every call failed"
 // Repeats reports whether a finding or a line of advice already says what the deduction does.
 func (d Deduction) Repeats() bool { return d.Reason == reasonUnproven }
 
-// runCost is the part that one recorded run takes by breaking a rule or its snapshot.
-const runCost = 0.5
+// contractCost is the part that a finding on a rule takes if it is about no recorded run.
+const contractCost = 0.5
 
 func (f Finding) cost() (part float64, reason string) {
 	switch {
 	case f.Excused:
 		return 0, ""
 	case f.Rule != "":
-		return runCost, string(f.Check)
+		return contractCost, string(f.Check)
 	case f.InvalidInput:
 		return checks[f.Check].invalid, string(f.Check) + " on invalid input"
 	}
@@ -68,12 +71,13 @@ func (r *Results) Conclude() {
 	r.settleCoverage()
 	r.Version = Version
 	r.Tools, r.Findings = append([]Tool{}, r.Tools...), append([]Finding{}, r.Findings...) // never null in JSON
+	r.applyPassRates()
 	slices.SortStableFunc(r.Findings, compare)
 	for i, f := range r.Findings {
 		r.Findings[i].Fix = cmp.Or(f.Fix, checks[f.Check].fix)
 	}
 	r.applyBaseline()
-	failed, broken := map[unit]bool{}, map[Rule]bool{}
+	failed, broken := map[unit]bool{}, map[ruleKey]bool{}
 	newError, newBreach := false, false
 	for _, f := range r.Findings {
 		if f.Severity == Error {
@@ -82,7 +86,7 @@ func (r *Results) Conclude() {
 				failed[u] = true
 			}
 			if f.Rule != "" {
-				broken[Rule{Kind: f.Kind, Name: f.Rule}] = true
+				broken[f.ruleKey()] = true
 			}
 		}
 	}
@@ -92,7 +96,7 @@ func (r *Results) Conclude() {
 		}
 	}
 	for i, rule := range r.Rules {
-		r.Rules[i].Status = status(broken[Rule{Kind: rule.Kind, Name: rule.Name}], rule.Runs)
+		r.Rules[i].Status = status(broken[rule.key()], rule.Runs)
 	}
 	r.Score = r.score()
 	if len(failed) > 0 {
@@ -122,9 +126,9 @@ func status(failed bool, proofs int) Status {
 	return Passed
 }
 
-// score gives each unit an equal share of 100 points, and lets each finding take
-// its part of what its unit has left. A finding on no tested tool takes a third of
-// its part from every tool of its target.
+// score gives each unit an equal share of 100 points. A rule keeps the part of its share that
+// its passing runs make up. Each other finding takes its part of what its unit has left, and
+// one on no tested tool takes a third of its part from every tool of its target.
 func (r *Results) score() int {
 	var units []unit
 	left := map[unit]float64{} // of each unit's share
@@ -139,8 +143,14 @@ func (r *Results) score() int {
 			enter(t.unit(), t.Succeeded)
 		}
 	}
+	totals := map[unit]Rule{}
 	for _, rule := range r.Rules {
 		enter(rule.unit(), rule.Runs)
+		if rule.Target == "" {
+			total := totals[rule.unit()]
+			total.include(rule.Passed, rule.Runs)
+			totals[rule.unit()] = total
+		}
 	}
 	share := 100 / float64(max(len(units), 1))
 
@@ -159,8 +169,16 @@ func (r *Results) score() int {
 		} else {
 			deduct(u, "checked on no run", 1-left[u])
 		}
+		total := totals[u]
+		if total.Passed < total.Runs {
+			left[u] = float64(total.Passed) / float64(total.Runs)
+			deduct(u, fmt.Sprintf("%s of %s failed", inert.Number(total.Runs-total.Passed), inert.Count(total.Runs, "run")), 1-left[u])
+		}
 	}
 	for _, f := range r.Findings {
+		if f.isBreach() && f.Target == "" && totals[f.unit()].Runs > 0 {
+			continue // the pass rate has counted it
+		}
 		part, reason := f.cost()
 		hit := f.units()
 		if _, tested := left[f.unit()]; !tested {

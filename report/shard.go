@@ -52,7 +52,7 @@ func (r *Results) Consolidate() {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return slices.Compare(a.origin().Order, b.origin().Order) })
 	var kept, breaches []Finding
 	for _, f := range r.Findings {
-		if f.Rule != "" && f.Severity == Error { // each is a run of its own
+		if f.isBreach() { // each is a run of its own
 			breaches = append(breaches, f)
 		} else if i := slices.IndexFunc(kept, func(first Finding) bool { return first.covers(f) }); i >= 0 {
 			kept[i].Times += f.Times
@@ -231,12 +231,12 @@ func (r *Results) joinTools() error {
 
 func (r *Results) joinRules() {
 	var rows []Rule
-	at := map[[2]string]int{}
+	at := map[ruleKey]int{}
 	for _, rule := range r.Rules {
-		if i, listed := at[[2]string{rule.Kind, rule.Name}]; listed {
+		if i, listed := at[rule.key()]; listed {
 			rows[i].Runs += rule.Runs
 		} else {
-			at[[2]string{rule.Kind, rule.Name}], rows = len(rows), append(rows, rule)
+			at[rule.key()], rows = len(rows), append(rows, rule)
 		}
 	}
 	// Golden rules keep the config's order, and snapshots follow by name.

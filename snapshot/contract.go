@@ -45,7 +45,7 @@ func CheckContract(target string, tools []tool.Tool, opts Options) (*report.Resu
 	if err != nil {
 		return nil, err
 	}
-	results := &report.Results{Rules: []report.Rule{{Kind: report.KindSnapshot, Name: rule, Runs: 1}}}
+	results := &report.Results{Rules: []report.Rule{{Kind: report.KindSnapshot, Name: rule, Runs: 1, Target: target}}}
 	f := report.Finding{Kind: report.KindSnapshot, Check: ContractChanged, Severity: report.Error, Target: target, Rule: rule, Location: path}
 	was, err := readContract(path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {

@@ -28,6 +28,14 @@ func Write(w io.Writer, r *report.Results) error {
 		fmt.Fprintf(&b, "::error title=agentkit was interrupted::%s\n", message.Replace(r.Verdict()))
 		shown["error"]++
 	}
+	rates := r.Rates()
+	if len(rates) > 0 {
+		for i, line := range rates {
+			rates[i] = inert.Line(line)
+		}
+		fmt.Fprintf(&b, "::notice title=Pass rates::%s\n", message.Replace(inert.Cut(strings.Join(rates, "\n"), 4000)))
+		shown["notice"]++
+	}
 	for _, inBase := range []bool{false, true} {
 		for _, f := range r.Findings {
 			level := "error"

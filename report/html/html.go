@@ -25,6 +25,12 @@ type finding struct {
 	Calls []report.TimedCall `json:"calls"`
 }
 
+// A rule comes with its pass rate in words.
+type rule struct {
+	report.Rule
+	Rate string `json:"rate"`
+}
+
 // Write writes r to w.
 func Write(w io.Writer, r *report.Results) error {
 	findings := make([]finding, len(r.Findings))
@@ -38,11 +44,17 @@ func Write(w io.Writer, r *report.Results) error {
 			findings[i].Calls = append(findings[i].Calls, report.TimedCall{Tool: call.Tool, Arguments: inert.Cut(pretty.String(), 20_000)})
 		}
 	}
+	rules := make([]rule, len(r.Rules))
+	for i, row := range r.Rules {
+		rules[i] = rule{row, row.Rate()}
+	}
 	return viewer.Write(w, script, struct {
 		*report.Results
 		Findings   []finding `json:"findings"`
+		Rules      []rule    `json:"rules"`
+		Rates      []string  `json:"rates,omitempty"`
 		Verdict    string    `json:"verdict"`
 		Summary    string    `json:"summary"`
 		NotChecked []string  `json:"not_checked,omitempty"`
-	}{r, findings, r.Verdict(), r.Summary(), r.NotChecked()}, false)
+	}{r, findings, rules, r.Rates(), r.Verdict(), r.Summary(), r.NotChecked()}, false)
 }

@@ -11,7 +11,7 @@ import { bar, browser, button, count, el, facts, mount, pageData, timeline } fro
  * @typedef {{target: string, name: string, status: string, calls: number, succeeded: number, reason?: string,
  *   coverage?: {lines: number, reached: number, missed?: Record<string, number[]>}}} Tool
  * @typedef {{path: string, reached?: number[], missed?: {line: number, text: string}[]}} CoveredFile
- * @typedef {{kind: string, name: string, status: string, runs: number}} Rule
+ * @typedef {{kind: string, name: string, status: string, rate: string}} Rule
  * @typedef {{trace: string, run: number, name?: string, calls: RunCall[]}} Run
  */
 /**
@@ -19,7 +19,8 @@ import { bar, browser, button, count, el, facts, mount, pageData, timeline } fro
  *   runs?: number, findings: Finding[], tools: Tool[], rules?: Rule[], timelines?: Run[], baseline?: unknown[],
  *   fixed?: {id: string, target?: string, tool?: string, rule?: string, message?: string}[],
  *   deductions?: {subject: string, reason: string, points: number}[], errors?: string[], advice?: string[], notes?: string[],
- *   not_checked?: string[], coverage?: {files?: CoveredFile[], unmeasured?: {target: string, reason: string}[]}}}
+ *   rates?: string[], not_checked?: string[],
+ *   coverage?: {files?: CoveredFile[], unmeasured?: {target: string, reason: string}[]}}}
  */
 const results = pageData();
 const compared = results.base_score !== undefined || !!results.baseline;
@@ -190,7 +191,7 @@ const tools = results.tools.map((t) => ({
 const rules = (results.rules ?? []).map((r) => ({
   title: `${r.kind}/${r.name}`,
   status: r.status,
-  gist: count(r.runs, "run"),
+  gist: r.rate,
 }));
 
 /** @param {Run} run */
@@ -223,6 +224,7 @@ function scorePage() {
   const missing = runAt.size > 0 ? (results.runs ?? 0) - runAt.size : 0;
   /** @type {[string, string[] | undefined][]} */
   const lists = [
+    ["Pass rates", results.rates],
     [
       "Fixed",
       results.fixed?.map((k) => `${k.rule ?? [k.target, k.tool].filter(Boolean).join("/")}: ${k.message ?? k.id}`),
@@ -242,7 +244,7 @@ function scorePage() {
     el(
       "p",
       "faint",
-      "Each tested tool and each rule has an equal share of 100 points. A finding takes a part of what its share has left.",
+      "Each tested tool and each rule has an equal share of 100 points. A rule earns as much of it as its runs pass. A finding on a tool takes a part of what its share has left.",
     ),
     ...(results.deductions ?? []).map((d) =>
       el(

@@ -51,6 +51,9 @@ func Write(w io.Writer, r *report.Results) error {
 		if rule.Status == report.Unproven {
 			tc.Skipped = &junit.Result{Message: "it could be checked on no run"}
 		}
+		if rule.Runs > 0 && rule.Target == "" {
+			addRate(&tc, rule)
+		}
 		add(rule.Kind, rule.Name, tc)
 	}
 	for _, t := range r.Tools {
@@ -88,6 +91,18 @@ func Write(w io.Writer, r *report.Results) error {
 		return err
 	}
 	return all.WriteXML(w)
+}
+
+// addRate starts the test's output with the pass rate, and its failure too if several runs were checked.
+func addRate(tc *junit.Testcase, rule report.Rule) {
+	output := rule.Rate() + "\n"
+	if tc.SystemOut != nil {
+		output += "\n" + tc.SystemOut.Data
+	}
+	tc.SystemOut = &junit.Output{Data: output}
+	if tc.Failure != nil && rule.Runs > 1 {
+		tc.Failure.Data = rule.Rate() + "\n\n" + tc.Failure.Data
+	}
 }
 
 func passes(tc junit.Testcase) bool { return tc.Failure == nil && tc.Error == nil && tc.Skipped == nil }

@@ -51,6 +51,13 @@ func opening(r *report.Results) string {
 	if r.Interrupted() && len(r.Notes) > 0 { // they say what was not reached
 		text += fence("text", strings.Join(r.Notes, "\n"), 1000)
 	}
+	rates := r.Rates()
+	for i, line := range rates {
+		rates[i] = inert.Line(line)
+	}
+	if len(rates) > 0 {
+		text += "Pass rates:\n\n" + fence("text", strings.Join(rates, "\n"), 2000)
+	}
 	return text
 }
 

@@ -30,6 +30,7 @@ func sections(r *report.Results) []*section {
 	// Only the baseline opens the gate, so these still need to be seen.
 	old := &section{title: "Errors that the base has too", noun: "finding", blocks: true}
 	warnings := &section{title: "New warnings", noun: "warning"}
+	tolerated := &section{title: "Failed runs that min_pass_rate allows", noun: "run", folded: true}
 	fixed := &section{title: "Fixed", noun: "fixed finding"}
 	known := &section{title: "Known findings", noun: "known finding", folded: true}
 	if r.BaseScore == nil && len(r.Baseline) == 0 {
@@ -39,6 +40,8 @@ func sections(r *report.Results) []*section {
 	for _, f := range r.Findings {
 		isError := f.Severity == report.Error
 		switch {
+		case f.Tolerated:
+			tolerated.add(f)
 		case f.Known, f.InBase && !isError:
 			known.add(f)
 		case !isError:
@@ -62,7 +65,7 @@ func sections(r *report.Results) []*section {
 		line := "- ✅ " + code(cmp.Or(k.Subject(), k.ID), 100) + " " + code(k.Message, 200) + "\n"
 		fixed.entries = append(fixed.entries, entry{full: line, brief: line})
 	}
-	blocking, others := splitBlocking([]*section{fresh, rules, snapshots, old, warnings, fixed, known})
+	blocking, others := splitBlocking([]*section{fresh, rules, snapshots, old, warnings, tolerated, fixed, known})
 	return slices.Concat(blocking, others)
 }
 

@@ -59,13 +59,22 @@ func Write(w io.Writer, r *report.Results) error {
 			"tool":        object{"driver": object{"name": "agentkit", "informationUri": "https://github.com/agentkit/agentkit", "rules": rules}},
 			"invocations": []object{invocation(r)},
 			"results":     results,
-			"properties":  object{"score": r.Score},
+			"properties":  properties(r),
 		}},
 	})
 	if err == nil {
 		_, err = w.Write(data)
 	}
 	return err
+}
+
+func properties(r *report.Results) object {
+	all := object{"score": r.Score}
+	rates := r.Rates()
+	if len(rates) > 0 {
+		all["passRates"] = rates
+	}
+	return all
 }
 
 // level makes a note of a known finding, since GitHub ignores suppressions and would fail

@@ -23,6 +23,7 @@ const (
 const (
 	maxRuns  = 10 // that are shown of those that break one rule
 	maxKnown = 50
+	maxRates = 20
 )
 
 func sameRule(a, b report.Finding) bool {
@@ -106,7 +107,14 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 	for _, line := range gaps {
 		fmt.Fprintf(&b, "%s %s\n", paint(faint, "Coverage:"), inert.Line(line))
 	}
-	if len(r.Advice)+len(r.Notes)+len(notChecked)+len(gaps) > 0 {
+	rates := r.Rates()
+	for _, line := range rates[:min(len(rates), maxRates)] {
+		fmt.Fprintf(&b, "%s %s\n", paint(faint, "Pass rate:"), inert.Line(line))
+	}
+	if len(rates) > maxRates {
+		fmt.Fprintf(&b, "… and %s; --json and --junit list them all\n", inert.Count(len(rates)-maxRates, "more pass rate"))
+	}
+	if len(r.Advice)+len(r.Notes)+len(notChecked)+len(gaps)+len(rates) > 0 {
 		b.WriteByte('\n')
 	}
 	for _, d := range slices.DeleteFunc(slices.Clone(r.Deductions), report.Deduction.Repeats) {
@@ -117,7 +125,8 @@ func Write(w io.Writer, r *report.Results, colour bool) error {
 		verdict = green
 	}
 	fmt.Fprintln(&b, paint(verdict, r.Summary()))
-	hasGateSettings := r.MinScore != nil || len(r.Baseline) > 0
+	tolerates := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Tolerated })
+	hasGateSettings := r.MinScore != nil || len(r.Baseline) > 0 || tolerates
 	if r.Interrupted() || len(r.Errors) == 0 && hasGateSettings {
 		fmt.Fprintln(&b, r.Verdict())
 	}

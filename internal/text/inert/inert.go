@@ -64,16 +64,21 @@ func Command(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// Count writes a number with its noun, as in "2,140 calls".
-func Count(n int, noun string) string {
+// Number writes n as in "2,140".
+func Number(n int) string {
 	digits := strconv.Itoa(n)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
+	return digits
+}
+
+// Count writes a number with its noun, as in "2,140 calls".
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return digits + " " + noun
+	return Number(n) + " " + noun
 }
 
 // Squeeze turns each run of white space into one space.
