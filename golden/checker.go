@@ -152,7 +152,8 @@ func (m *monitor) finding(run *trace.Run, broken []violation, calls []call) repo
 	return f
 }
 
-// Finish returns a row for each rule, and the findings.
+// Finish returns a row for each rule, and the findings. [report.Results.Conclude]
+// applies the minimum pass rates to them.
 func (c *Checker) Finish() *report.Results {
 	results := &report.Results{Findings: c.findings}
 	seen := slices.Concat(jsonval.Keys(c.roles), jsonval.Keys(c.offered), jsonval.Keys(c.schemas.targets))
@@ -165,7 +166,7 @@ func (c *Checker) Finish() *report.Results {
 			return &results.Findings[len(results.Findings)-1]
 		}
 		t := c.tallies[i]
-		results.Rules = append(results.Rules, report.Rule{Kind: report.KindGolden, Name: r.Name, Runs: t.checked})
+		results.Rules = append(results.Rules, report.Rule{Kind: report.KindGolden, Name: r.Name, Runs: t.checked, MinPassRate: r.MinPassRate})
 		if t.unchecked > 0 {
 			f := warn("unrecorded", "", fmt.Sprintf("%s could not be checked: found no %s", t.lack.check, t.lack.message))
 			f.Trace, f.Run, f.Times, f.Origin = t.file, new(t.index), t.unchecked, &report.Origin{Order: []int{t.turn}}
@@ -241,12 +242,15 @@ func check(t TB, files string, rules []Rule) error {
 	if len(c.roles) == 0 {
 		return fmt.Errorf("nothing was checked: give at least one rule, and runs in %s that have calls", files)
 	}
-	for _, f := range c.Finish().Findings {
-		if f.Run != nil && f.Check != checkDoubtful {
+	results := c.Finish()
+	results.Conclude()
+	for _, f := range results.Findings {
+		harmless := f.Check == checkDoubtful || f.Tolerated
+		if f.Run != nil && !harmless {
 			t.Errorf("%s: %s: %s", f.Place(), f.Rule, f.Message)
 		}
 		log, canLog := t.(interface{ Logf(string, ...any) })
-		if canLog && f.Check == checkDoubtful {
+		if canLog && harmless {
 			log.Logf("warning: %s: %s: %s", f.Place(), f.Rule, f.Message)
 		}
 	}

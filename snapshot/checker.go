@@ -7,13 +7,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
-	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/trace"
 )
@@ -24,6 +22,7 @@ const (
 	AnyOrder = "any-order" // the same calls
 	Subset   = "subset"    // the run may make only calls that the snapshot has
 	Superset = "superset"  // the run must make every call that the snapshot has
+	Effects  = "effects"   // the same writes succeeded, in any order
 )
 
 // The checks on snapshots.
@@ -47,7 +46,16 @@ type Options struct {
 	// a tool leaves out its calls.
 	Pin, Ignore []string
 
-	Update bool // accept changes
+	// Writes has globs of the tools that the mode Effects compares. Without it, ReadOnly
+	// says by name whether a tool only reads; then the recording does, and last the name.
+	Writes   []string
+	ReadOnly map[string]bool
+	// MinPassRate is the share of a scenario's runs that must match; all by default.
+	// [report.Results.Conclude] applies it to the findings.
+	MinPassRate *float64
+
+	Update bool // accept the paths that the runs take, in place of those stored
+	Add    bool // accept them beside those stored
 	Prune  bool // remove stale snapshots
 	CI     bool // without Update, a missing snapshot fails and is not written
 
@@ -62,6 +70,7 @@ type Checker struct {
 	opts      Options
 	root      string // absolute
 	reducer   *reducer
+	writes    *writeFilter
 	scenarios map[string]*scenario
 	findings  []report.Finding
 	failed    bool // a run could not be checked, so what is stale is unknown
@@ -71,10 +80,11 @@ type Checker struct {
 func New(opts Options) (*Checker, error) {
 	opts.Dir = cmp.Or(opts.Dir, filepath.Join(".agentkit", "snapshots"))
 	opts.Mode = cmp.Or(opts.Mode, Exact)
-	if !slices.Contains([]string{Exact, AnyOrder, Subset, Superset}, opts.Mode) {
-		return nil, fmt.Errorf("unknown snapshot mode %q: use exact, any-order, subset or superset", opts.Mode)
+	if !slices.Contains([]string{Exact, AnyOrder, Subset, Superset, Effects}, opts.Mode) {
+		return nil, fmt.Errorf("unknown snapshot mode %q: use exact, any-order, subset, superset or effects", opts.Mode)
 	}
-	c := &Checker{opts: opts, scenarios: map[string]*scenario{}}
+	opts.Update = opts.Update || opts.Add
+	c := &Checker{opts: opts, writes: newWriteFilter(opts), scenarios: map[string]*scenario{}}
 	var err error
 	if c.reducer, err = newReducer(opts); err != nil {
 		return nil, err
@@ -109,63 +119,53 @@ func (c *Checker) check(s *scenario, run *trace.Run) error {
 	}
 	got.scenario = s.name
 
-	want, err := load(s.path, c.reducer)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		if c.opts.CI && !c.opts.Update {
-			f := finding(Missing, s, run)
-			f.Message = "no snapshot, and none is written in CI"
-			f.Note = "run `agentkit snapshot --update` and commit the file"
-			c.findings = append(c.findings, f)
-			return nil
-		}
-		s.action = "wrote"
-	case err != nil:
-		return err
-	case want.scenario != s.name:
-		return fmt.Errorf("%s holds the scenario %q, not %q: delete it, then run `agentkit snapshot --update`", s.path, want.scenario, s.name)
-	default:
-		if !c.opts.Update {
-			c.record(s, run, want, got)
-			return nil
-		}
-		if len(compare(want, got, c.opts.Mode)) > 0 {
-			s.action = "updated"
-		}
+	if c.opts.Update {
+		return c.accept(s, run, got)
 	}
-
-	// The scenario's first run is what would be written, so the others answer to it.
-	if s.text == "" {
-		s.text = got.String()
+	if s.draft != nil { // the scenario's first run is being written, so the others answer to it
+		c.record(s, run, s.draft.paths, got)
 		return nil
 	}
-	first, err := parse(s.path, s.text, c.reducer)
-	if err != nil {
+	paths, err := c.stored(s)
+	switch {
+	case err != nil:
 		return err
-	}
-	if !c.opts.Update {
-		c.record(s, run, first, got)
-	} else if changes := compare(first, got, c.opts.Mode); len(changes) > 0 && s.dispute == nil {
-		s.dispute = fmt.Errorf("cannot update snapshot %q: its runs disagree: %s differs from %s (%s); "+
-			"tell them apart with snapshots.key, or allow the difference with snapshots.mode or snapshots.ignore",
-			s.name, place(run), s.first, summary(changes))
+	case paths != nil:
+		c.record(s, run, paths, got)
+	case c.opts.CI:
+		s.missing = true
+		f := finding(Missing, s, run)
+		f.Message = "no snapshot, and none is written in CI"
+		f.Note = "run `agentkit snapshot --update` and commit the file"
+		c.findings = append(c.findings, f)
+	default:
+		return c.accept(s, run, got)
 	}
 	return nil
 }
 
-// record adds a finding if got does not match want.
-func (c *Checker) record(s *scenario, run *trace.Run, want, got *snapshot) {
-	changes := compare(want, got, c.opts.Mode)
-	if len(changes) == 0 {
+// record adds a finding if got matches none of the paths.
+func (c *Checker) record(s *scenario, run *trace.Run, paths accepted, got *snapshot) {
+	best := nearest(c.compareWith(paths, got, run))
+	if len(best.changes) == 0 {
 		return
 	}
 	f := finding(Changed, s, run)
-	f.Message = "differs from its snapshot: " + summary(changes)
-	f.Evidence = evidence(changes)
-	f.Diff = unified(filepath.ToSlash(s.path), place(run), want.String(), got.String())
-	f.Note = "if that is intended, accept it with `agentkit snapshot --update`"
-	if s.action != "" {
-		f.Note = fmt.Sprintf("the snapshot is new, made from %s; if these are different scenarios, tell them apart with snapshots.key", s.first)
+	f.Message = "differs from its snapshot: " + summary(best.changes)
+	source := filepath.ToSlash(s.path)
+	if len(paths) > 1 {
+		f.Message = fmt.Sprintf("matches none of its snapshot's %d paths; the nearest is path %d: %s", len(paths), best.path, summary(best.changes))
+		source += fmt.Sprintf(", path %d", best.path)
+	}
+	if c.opts.Mode == Effects {
+		source += ", writes only"
+	}
+	f.Evidence = evidence(best.changes)
+	f.Diff = unified(source, place(run), best.want.String(), best.got.String())
+	f.Note = "if that is intended, accept it with `agentkit snapshot --update`, or as one more path with --add"
+	if s.draft != nil {
+		f.Note = fmt.Sprintf("the snapshot is new, made from %s; if both runs are right, accept them with `agentkit snapshot --update`; "+
+			"if these are different scenarios, tell them apart with snapshots.key", s.first)
 	}
 	c.findings = append(c.findings, f)
 }
@@ -183,30 +183,26 @@ func finding(check report.Check, s *scenario, run *trace.Run) report.Finding {
 // checked, so that a snapshot that none of them used is stale.
 func (c *Checker) Finish(complete bool) (*report.Results, error) {
 	results := &report.Results{Findings: c.findings}
-	var errs []error
-	done := map[string][]string{}
+	var own []*scenario
 	for _, name := range jsonval.Keys(c.scenarios) {
-		s := c.scenarios[name]
-		if !c.opts.Shard.Owns(name) {
-			continue
+		if c.opts.Shard.Owns(name) {
+			own = append(own, c.scenarios[name])
 		}
-		results.Rules = append(results.Rules, report.Rule{Kind: report.KindSnapshot, Name: name, Runs: s.runs})
-		if s.action == "" || s.spoiled {
-			continue
-		}
-		err := s.dispute
-		if err == nil {
-			err = atomicfile.Write(s.path, []byte(s.text))
-		}
-		if err != nil {
-			errs = append(errs, err)
-			continue
-		}
-		done[s.action] = append(done[s.action], s.path)
 	}
-	for _, action := range jsonval.Keys(done) {
-		results.Notes = append(results.Notes, action+" "+listed("snapshot", done[action]))
+	for _, s := range own {
+		row := report.Rule{Kind: report.KindSnapshot, Name: s.name, Runs: s.runs}
+		if !s.missing { // no pass rate excuses that
+			row.MinPassRate = c.opts.MinPassRate
+		}
+		results.Rules = append(results.Rules, row)
 	}
+	notes, err := c.writeDrafts(own)
+	results.Notes = notes
+	errs := []error{err}
+	if c.opts.Mode == Effects {
+		c.writes.explain(results)
+	}
+	results.Advice = append(results.Advice, c.idleSettings(own)...)
 
 	if complete && !c.failed && len(c.scenarios) > 0 {
 		notes, err := c.sweep()
@@ -218,4 +214,18 @@ func (c *Checker) Finish(complete bool) (*report.Results, error) {
 		results.Notes = append(results.Notes, "pruned nothing: a snapshot is known to be stale only when all of the project's runs were checked")
 	}
 	return results, errors.Join(errs...)
+}
+
+// idleSettings names the settings that have no effect on these runs.
+func (c *Checker) idleSettings(own []*scenario) (advice []string) {
+	if len(c.opts.Writes) > 0 && c.opts.Mode != Effects {
+		advice = append(advice, "snapshots.writes: only the mode effects uses it, and the mode is "+c.opts.Mode+".")
+	}
+	hasTrials := slices.ContainsFunc(own, func(s *scenario) bool { return s.runs > 1 })
+	manyScenarios := len(own) > 1 && c.opts.Shard.Count <= 1
+	if c.opts.MinPassRate != nil && manyScenarios && !hasTrials {
+		advice = append(advice, "snapshots.min_pass_rate: it holds over the runs of one scenario, and each has only one. "+
+			`Join trials with snapshots.key, such as '#(task \d+)' for runs named "task 7 trial 2".`)
+	}
+	return advice
 }

@@ -80,8 +80,7 @@ func TestCollisions(t *testing.T) {
 	mentions(t, must(checkAll(Options{Dir: opts.Dir}, tuesday)).Findings, "1 removed, 1 added")
 
 	opts.Key = regexp.MustCompile(`([^/]+)\.\w+$`)
-	_, err = checkAll(opts, x, y)
-	mentions(t, err, "its runs disagree")
+	mentions(t, must(checkAll(opts, x, y)).Notes, "a.snap (2 paths)")
 	opts.Key = regexp.MustCompile(`.+`)
 	mentions(t, must(checkAll(opts, x, y)).Notes, "wrote 2")
 
@@ -124,7 +123,7 @@ func TestVersion1AlwaysReads(t *testing.T) {
 	}
 	for broken, want := range map[string]string{
 		"":                         `a.snap:1: expected "agentkit snapshot 1"`,
-		"agentkit snapshot 2\n":    "upgrade agentkit",
+		"agentkit snapshot 3\n":    "upgrade agentkit",
 		text + "<<<<<<< HEAD\n":    "a.snap:12: expected a call",
 		text + "a {x: int} -> ok":  "a.snap:12: expected a call",
 		"agentkit snapshot 1\n\n ": "a.snap:2: expected scenario",

@@ -10,6 +10,7 @@ import (
 type change struct {
 	label     string
 	want, got *call // nil for a call that was added or removed
+	mode      string
 }
 
 const (
@@ -28,7 +29,7 @@ func compare(stored, fresh *snapshot, mode string) []change {
 	if slices.EqualFunc(want, got, func(a, b call) bool { return a.line == b.line }) {
 		return nil
 	}
-	p := pair(want, got, mode == Exact)
+	p := pair(want, got, mode)
 	moves := make([]bool, len(got))
 	if mode == Exact {
 		moves = moved(want, got, p)
@@ -37,50 +38,55 @@ func compare(stored, fresh *snapshot, mode string) []change {
 	var changes []change
 	for i, j := range p.left {
 		if j == unpaired && mode != Subset {
-			changes = append(changes, change{labelRemoved, &want[i], nil})
+			changes = append(changes, change{labelRemoved, &want[i], nil, mode})
 		}
 	}
 	for j, i := range p.right {
 		g := &got[j]
 		if i == unpaired {
 			if mode != Superset {
-				changes = append(changes, change{labelAdded, nil, g})
+				changes = append(changes, change{labelAdded, nil, g, mode})
 			}
 			continue
 		}
 		w := &want[i]
 		if moves[j] {
-			changes = append(changes, change{labelMoved, w, g})
+			changes = append(changes, change{labelMoved, w, g, mode})
 		}
-		if w.pins != g.pins || !w.args.fits(g.args) {
-			changes = append(changes, change{labelChanged, w, g})
+		if w.pins != g.pins || !argumentsFit(w.form, g.form, mode) {
+			changes = append(changes, change{labelChanged, w, g, mode})
 		}
 		if w.outcome != g.outcome {
-			changes = append(changes, change{outcomeLabels[g.outcome], w, g})
+			changes = append(changes, change{outcomeLabels[g.outcome], w, g, mode})
 		} else if w.result != g.result {
-			changes = append(changes, change{labelResult, w, g})
+			changes = append(changes, change{labelResult, w, g, mode})
 		}
 	}
 	return changes
 }
 
+func argumentsFit(want, got *form, mode string) bool {
+	was, now := compared(want, got, mode)
+	return was.fits(now)
+}
+
 // pair finds the most unchanged pairs there are; among the calls left over, the
 // most with the same arguments; and then the most of the same tool.
-func pair(want, got []call, ordered bool) pairing {
-	calls := relate(want, got, sameCall)
-	if ordered && len(want) == len(got) {
+func pair(want, got []call, mode string) pairing {
+	calls := relate(want, got, sameCall, mode)
+	if mode == Exact && len(want) == len(got) {
 		// The verdict rests on this, and not on the alignment, which takes each batch in one order.
 		p := newPairing(len(want), len(got))
 		if p.extend(calls.inOrder(want, got), nil); !slices.Contains(p.left, unpaired) {
 			return p
 		}
 	}
-	tools := relate(want, got, sameTool)
+	tools := relate(want, got, sameTool, mode)
 	hints := align(calls, tools)
 	p := newPairing(len(want), len(got))
 	p.extend(calls, hints)
 	if slices.Contains(p.left, unpaired) && slices.Contains(p.right, unpaired) {
-		p.extend(relate(want, got, sameArguments), hints)
+		p.extend(relate(want, got, sameArguments, mode), hints)
 		p.extend(tools, hints)
 	}
 	return p

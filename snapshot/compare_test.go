@@ -95,7 +95,7 @@ func TestChanges(t *testing.T) {
 			c := must(New(tt.opts))
 			text := reduced(Options{Pin: tt.opts.Pin}, strings.Split(tt.was, ";")...).String()
 			var got []string
-			for _, d := range evidence(compare(must(parse("", text, c.reducer)), reduced(tt.opts, strings.Split(tt.now, ";")...), c.opts.Mode)) {
+			for _, d := range evidence(compare(must(parse("", text, c.reducer))[0], reduced(tt.opts, strings.Split(tt.now, ";")...), c.opts.Mode)) {
 				got = append(got, d.Label+": "+d.Text)
 			}
 			if diff := cmp.Diff(tt.want, got); diff != "" {
@@ -144,7 +144,7 @@ func TestPairingAgainstBruteForce(t *testing.T) {
 				t.Fatalf("%s: brute force says %v, but the changes are %v", mode, matches, changes)
 			}
 			unchanged := 0
-			for i, j := range pair(want.calls, got.calls, mode == Exact).left {
+			for i, j := range pair(want.calls, got.calls, mode).left {
 				if j != unpaired && same(want.calls[i], got.calls[j]) {
 					unchanged++
 				}

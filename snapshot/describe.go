@@ -69,7 +69,8 @@ func (c change) String() string {
 	case labelMoved:
 		what = fmt.Sprintf("out of order (snapshot line %d)", c.want.at)
 	case labelChanged:
-		all := append(shapeDifferences("", c.want.args, c.got.args), pinDifferences(c.want.pins, c.got.pins)...)
+		was, now := compared(c.want.form, c.got.form, c.mode)
+		all := append(shapeDifferences("", was, now), pinDifferences(c.want.pins, c.got.pins)...)
 		if more := len(all) - maxDifferences; more > 0 {
 			all = append(all[:maxDifferences], fmt.Sprintf("and %d more", more))
 		}

@@ -8,18 +8,20 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/textfile"
 	"github.com/agentkit/agentkit/trace"
 )
 
 const (
 	magic       = "agentkit snapshot "
-	version     = 1
+	version     = 2 // which adds separator; a file with one path is still written as 1
+	separator   = "or:"
 	extension   = ".snap"
 	maxFileSize = 256 << 20
 )
 
-// A snapshot is the shape of a run, fresh or read from a file.
+// A snapshot is the shape of a run: a fresh one, or one path of a file.
 type snapshot struct {
 	scenario string
 	calls    []call
@@ -73,10 +75,29 @@ func (s *snapshot) sort() {
 	})
 }
 
+// String returns the text of a file that has only this path.
+func (s *snapshot) String() string { return accepted{s}.String() }
+
 // String returns the text of the file.
-func (s *snapshot) String() string {
+func (paths accepted) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s%d\nscenario: %q\n", magic, version, s.scenario)
+	format := 1
+	if len(paths) > 1 {
+		format = version
+	}
+	fmt.Fprintf(&b, "%s%d\nscenario: %q\n", magic, format, paths[0].scenario)
+	for i, path := range paths {
+		if i > 0 {
+			b.WriteString("\n" + separator + "\n")
+		}
+		path.writeCalls(&b)
+	}
+	return b.String()
+}
+
+func (paths accepted) write(file string) error { return atomicfile.Write(file, []byte(paths.String())) }
+
+func (s *snapshot) writeCalls(b *strings.Builder) {
 	for i, c := range s.calls {
 		if i == 0 {
 			b.WriteByte('\n')
@@ -89,10 +110,9 @@ func (s *snapshot) String() string {
 		b.WriteString(c.line)
 		b.WriteByte('\n')
 	}
-	return b.String()
 }
 
-func load(path string, r *reducer) (*snapshot, error) {
+func load(path string, r *reducer) (accepted, error) {
 	data, err := textfile.Read(path, maxFileSize)
 	if err != nil {
 		return nil, err
@@ -100,26 +120,32 @@ func load(path string, r *reducer) (*snapshot, error) {
 	return parse(path, string(data), r)
 }
 
-// parse reads a snapshot, without what r ignores.
-func parse(path, data string, r *reducer) (*snapshot, error) {
+// parse reads the paths of a file, without what r ignores.
+func parse(path, data string, r *reducer) (accepted, error) {
 	broken := func(line int, why string) error {
 		return fmt.Errorf("%s:%d: %s; restore the file, or delete it and run `agentkit snapshot --update`", path, line, why)
 	}
 	lines := strings.Split(data, "\n")
 	stated, ok := strings.CutPrefix(strings.TrimSpace(lines[0]), magic)
 	if v, err := strconv.Atoi(stated); !ok || err != nil || v < 1 {
-		return nil, broken(1, fmt.Sprintf("expected \"%s%d\"", magic, version))
+		return nil, broken(1, fmt.Sprintf("expected \"%s1\"", magic))
 	} else if v > version {
 		return nil, fmt.Errorf("%s:1: the snapshot has format %d, and this agentkit reads up to %d; upgrade agentkit", path, v, version)
 	}
 
-	s := &snapshot{calls: make([]call, 0, len(lines))}
-	headers := map[string]*string{"scenario": &s.scenario}
+	s, scenario := &snapshot{}, ""
+	paths := accepted{s}
+	headers := map[string]*string{"scenario": &scenario}
 	forms := map[string]*form{}
 	batch, parallel := 0, false
 	for i, raw := range lines[1:] {
 		line, number := strings.TrimSpace(raw), i+2
 		if line == "" || line[0] == '#' {
+			continue
+		}
+		if line == separator {
+			s, parallel = &snapshot{}, false
+			paths = append(paths, s)
 			continue
 		}
 		if line == "parallel:" {
@@ -149,11 +175,14 @@ func parse(path, data string, r *reducer) (*snapshot, error) {
 			s.calls = append(s.calls, call{f, batch, number})
 		}
 	}
-	if s.scenario == "" {
+	if scenario == "" {
 		return nil, broken(2, `expected scenario: "NAME"`)
 	}
-	s.sort()
-	return s, nil
+	for _, s := range paths {
+		s.scenario = scenario
+		s.sort()
+	}
+	return paths, nil
 }
 
 // parseForm returns nil if the line is no call.

@@ -38,21 +38,26 @@ const (
 )
 
 // keys returns what is equal for interchangeable calls, and a bucket that is equal for all that may pair.
-func (l likeness) keys(f *form) (group, bucket string) {
+func (l likeness) keys(f *form, mode string) (group, bucket string) {
 	if l == sameTool {
 		return f.tool, f.tool
 	}
 	b := append(append(make([]byte, 0, 128), f.tool...), 0)
 	b = append(append(b, f.pins...), 0)
 	if l == sameCall {
-		return f.line, string(f.args.appendTo(append(append(append(b, f.outcome...), f.result...), 0), true))
+		group = f.line
+		b = append(append(append(b, f.outcome...), f.result...), 0)
+	} else {
+		group = string(f.args.appendTo(b, false))
 	}
-	return string(f.args.appendTo(b, false)), string(f.args.appendTo(b, true))
+	if mode == Effects { // calls with other fields may pair too
+		return group, string(b)
+	}
+	return group, string(f.args.appendTo(b, true))
 }
 
-// relate builds the graph for a likeness. Shapes are compared only within a
-// bucket, where they differ in nothing but the items of their lists.
-func relate(want, got []call, l likeness) *graph {
+// relate builds the graph for a likeness. Shapes are compared only within a bucket.
+func relate(want, got []call, l likeness, mode string) *graph {
 	type group struct {
 		form   *form
 		bucket string
@@ -63,7 +68,7 @@ func relate(want, got []call, l likeness) *graph {
 		for i, c := range calls {
 			n, seen := byForm[c.form]
 			if !seen {
-				key, bucket := l.keys(c.form)
+				key, bucket := l.keys(c.form, mode)
 				var fresh bool
 				if n, fresh = byKey.of(key); fresh {
 					groups = append(groups, group{c.form, bucket})
@@ -83,7 +88,7 @@ func relate(want, got []call, l likeness) *graph {
 	g := &graph{left, right, make([][]int, len(leftGroups)), len(rightGroups)}
 	for m, w := range leftGroups {
 		for _, n := range buckets[w.bucket] {
-			if l == sameTool || w.form.args.fits(rightGroups[n].form.args) {
+			if l == sameTool || argumentsFit(w.form, rightGroups[n].form, mode) {
 				g.edges[m] = append(g.edges[m], n)
 			}
 		}

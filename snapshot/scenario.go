@@ -21,9 +21,8 @@ type scenario struct {
 	first string // where its first run is
 	runs  int
 
-	text    string // the first run's snapshot, if that may have to be written
-	action  string // "wrote" or "updated", if it has to be
-	dispute error  // a later run does not match text
+	draft   *draft // nil unless its file may have to be written
+	missing bool   // it has no file, and gets none
 	spoiled bool   // one of its runs could not be checked
 }
 

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/agentkit/agentkit/internal/text/glob"
 )
 
 // A selection is what remains of some Pin or Ignore entries at one place in a
@@ -38,7 +40,7 @@ func (s selection) tool(name string) selection {
 	var next selection
 	for _, sel := range s {
 		for n := 1; n <= min(len(sel.steps), 1+strings.Count(name, ".")); n++ {
-			if glob(strings.Join(sel.steps[:n], "."), name) {
+			if glob.Match(strings.Join(sel.steps[:n], "."), name) {
 				next = append(next, selector{sel.entry, sel.steps[n:]})
 			}
 		}
@@ -54,7 +56,7 @@ func (s selection) step(key string) selection {
 		if len(steps) > 1 && steps[0] == "**" {
 			next, steps = append(next, sel), steps[1:]
 		}
-		if len(steps) > 0 && glob(steps[0], key) {
+		if len(steps) > 0 && glob.Match(steps[0], key) {
 			next = append(next, selector{sel.entry, steps[1:]})
 		}
 	}
@@ -64,10 +66,4 @@ func (s selection) step(key string) selection {
 // here reports whether an entry ends at this place.
 func (s selection) here() bool {
 	return slices.ContainsFunc(s, func(sel selector) bool { return len(sel.steps) == 0 })
-}
-
-// glob is path.Match for names, in which a slash is nothing special.
-func glob(pattern, name string) bool {
-	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-	return ok
 }

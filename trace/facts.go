@@ -21,6 +21,7 @@ type facts struct {
 	uuid, parent        string // of a line, where a log links its lines
 	resumes             bool   // the provider holds the earlier messages
 	tools               map[string]json.RawMessage
+	readOnly            map[string]bool
 	output              json.RawMessage
 	period              period
 	// The recording's own totals, which count in place of the messages' sums.
@@ -45,6 +46,17 @@ func (f *facts) inherit(later *facts) {
 	} else {
 		maps.Copy(f.tools, later.tools)
 	}
+	for name, hint := range later.readOnly {
+		f.declare(name, hint)
+	}
+}
+
+// declare notes whether a tool says that it only reads.
+func (f *facts) declare(tool string, readOnly bool) {
+	if f.readOnly == nil {
+		f.readOnly = map[string]bool{}
+	}
+	f.readOnly[tool] = readOnly
 }
 
 // identify reads which run v belongs to.
@@ -139,6 +151,10 @@ func (f *facts) offer(tools value) {
 		}
 		if f.tools == nil {
 			f.tools = map[string]json.RawMessage{}
+		}
+		hint := t.Get("annotations").Get("readOnlyHint")
+		if hint.Exists() {
+			f.declare(name.Text(), hint.Truthy())
 		}
 		if f.tools[name.Text()] != nil {
 			continue

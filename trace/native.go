@@ -46,6 +46,8 @@ type about struct {
 	Tools   map[string]json.RawMessage `json:"tools,omitzero"`
 	Start   time.Time                  `json:"start,omitzero"`
 	End     time.Time                  `json:"end,omitzero"`
+
+	ReadOnly map[string]bool `json:"read_only,omitempty"`
 }
 
 // Write writes run in the native format. Runs written one after another stay
@@ -70,7 +72,7 @@ func Write(w io.Writer, run *Run) error {
 			lines[i].Overlaps = n
 		}
 	}
-	lines[0].About = &about{nativeVersion, new(len(calls)), run.Model, run.Usage, run.Dollars, run.Output, run.Tools, run.Started, run.Ended}
+	lines[0].About = &about{nativeVersion, new(len(calls)), run.Model, run.Usage, run.Dollars, run.Output, run.Tools, run.Started, run.Ended, run.ReadOnly}
 	for _, line := range lines {
 		line.Run = run.Name
 		if err := encoder.Encode(line); err != nil {
@@ -185,6 +187,12 @@ func readAbout(v value) (*about, error) {
 			}
 		}
 	}
+	if v.Get("read_only").IsObject() {
+		a.ReadOnly = map[string]bool{}
+		for hint := range v.Get("read_only").Children() {
+			a.ReadOnly[string(hint.Key())] = hint.Truthy()
+		}
+	}
 	var err error
 	a.Start, a.End, err = nativeTimes(v)
 	return a, err
@@ -241,6 +249,9 @@ func (n *nativeRuns) add(line *nativeLine, emit func(*Run)) {
 		}
 		if a.Tools != nil {
 			run.Tools = a.Tools
+		}
+		if a.ReadOnly != nil {
+			run.ReadOnly = a.ReadOnly
 		}
 	}
 	if line.Tool != "" {

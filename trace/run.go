@@ -70,6 +70,8 @@ type Run struct {
 	// Tools has the input schema of each tool that the model was offered; nil if
 	// the recording does not list them. A tool listed by name alone has nil.
 	Tools map[string]json.RawMessage
+	// ReadOnly has the readOnlyHint of each listed tool that gives one.
+	ReadOnly map[string]bool
 	// Started and Ended are zero if they were not recorded.
 	Started, Ended time.Time
 }

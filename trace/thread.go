@@ -217,7 +217,7 @@ func (t *thread) finish() (run *Run, unanswered bool) {
 	if len(t.calls) == 0 && !t.complete && !t.opens && !t.has(said) && !t.has(prompted) {
 		return nil, unanswered
 	}
-	run = &Run{Format: t.format, Name: t.name, Model: t.model, Tools: t.tools, Output: t.output}
+	run = &Run{Format: t.format, Name: t.name, Model: t.model, Tools: t.tools, ReadOnly: t.readOnly, Output: t.output}
 	steps := make([]step, len(t.calls))
 	for n := range steps {
 		c := t.nth(n)

@@ -59,6 +59,7 @@ func (t *tree) run() *Run {
 		}
 	}
 	run.Model, run.Tools, run.Started, run.Ended = all.model, all.tools, all.period.from, all.period.to
+	run.ReadOnly = all.readOnly
 
 	executed := t.executed()
 	var steps []step

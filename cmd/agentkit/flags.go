@@ -91,6 +91,7 @@ func (s *settings) addTraceFlags(cmd *cobra.Command) {
 
 func (s *settings) addSnapshotFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&s.Update, "update", false, "accept the runs as their snapshots")
+	cmd.Flags().BoolVar(&s.AddPaths, "add", false, "accept the runs as more paths, and keep those that the snapshots have")
 	cmd.Flags().BoolVar(&s.Prune, "prune", false, "remove the snapshots that no run has")
 }
 

@@ -32,7 +32,7 @@ A missing snapshot is written; under CI=true it fails instead.`,
 	s.addTraceFlags(cmd)
 	s.addSnapshotFlags(cmd)
 	s.addShardFlag(cmd)
-	cmd.Flags().StringVar(&s.Mode, "mode", "", "exact, any-order, subset or superset (default exact)")
+	cmd.Flags().StringVar(&s.Mode, "mode", "", "exact, any-order, subset, superset or effects (default exact)")
 	out := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		if s.Prune && len(files) > 0 {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/text/glob"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/snapshot"
 	"github.com/agentkit/agentkit/tool"
@@ -21,6 +22,40 @@ func (p *Project) snapshotOptions() snapshot.Options {
 	return snapshot.Options{
 		Dir: p.inProject(cmp.Or(c.Dir, ".agentkit/snapshots")), Mode: cmp.Or(p.flags.Mode, c.Mode), Key: c.Key, Pin: c.Pin, Ignore: c.Ignore,
 		Root: relative(p.config.Dir), Update: p.flags.Update, Prune: p.flags.Prune, CI: ci, Shard: p.flags.Shard, Redact: p.secrets().Snapshot,
+		Add: p.flags.AddPaths, Writes: c.Writes, MinPassRate: c.MinPassRate,
+	}
+}
+
+// snapshotChecker starts the targets, to list their tools, only if they have to say which write.
+func (p *Project) snapshotChecker(ctx context.Context) (*snapshot.Checker, error) {
+	opts := p.snapshotOptions()
+	if opts.Mode == snapshot.Effects && len(opts.Writes) == 0 {
+		opts.ReadOnly = map[string]bool{}
+		for _, t := range p.config.Targets {
+			tools, err := p.listTools(ctx, t)
+			if err != nil {
+				return nil, fmt.Errorf("%s, which says what its tools do unless snapshots.writes is set: %w", t.Name, err)
+			}
+			noteReadOnly(opts.ReadOnly, tools, t.ReadOnly)
+		}
+	}
+	checker, err := snapshot.New(opts)
+	if err != nil {
+		return nil, p.config.Errorf("snapshots", "%v", err)
+	}
+	return checker, nil
+}
+
+// noteReadOnly adds what one target says of its tools. One that marks no tool as read-only says
+// nothing. Where two targets disagree on a name, the tool may write.
+func noteReadOnly(readOnly map[string]bool, tools []tool.Tool, configured []string) {
+	reads := func(t tool.Tool) bool { return t.ReadOnly || glob.Any(configured, t.Name) }
+	if !slices.ContainsFunc(tools, reads) {
+		return
+	}
+	for _, t := range tools {
+		earlier, listed := readOnly[t.Name]
+		readOnly[t.Name] = reads(t) && (earlier || !listed)
 	}
 }
 

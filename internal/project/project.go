@@ -46,6 +46,7 @@ type Flags struct {
 	Format, Mode  string
 	ErrorPattern  *regexp.Regexp
 	Update, Prune bool
+	AddPaths      bool
 	SkipRules     []string // of the scan
 }
 

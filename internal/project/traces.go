@@ -92,8 +92,8 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		}
 	}
 	if stages.Snapshots {
-		if snapshots, err = snapshot.New(p.snapshotOptions()); err != nil {
-			return nil, p.config.Errorf("snapshots", "%v", err)
+		if snapshots, err = p.snapshotChecker(ctx); err != nil {
+			return nil, err
 		}
 	}
 

@@ -74,11 +74,14 @@ type Traces struct {
 type Snapshots struct {
 	Enabled   *bool          `yaml:"enabled" doc:"false leaves snapshots out of agentkit test."`
 	Dir       string         `yaml:"dir" doc:"Where the snapshots are. Default: .agentkit/snapshots."`
-	Mode      string         `yaml:"mode" doc:"exact (the default), any-order, subset or superset."`
+	Mode      string         `yaml:"mode" doc:"exact (the default), any-order, subset, superset, or effects for only the writes that succeeded."`
+	Writes    []string       `yaml:"writes" form:"globs" doc:"The tools that the mode effects compares. Default: what the targets or the recording say, or else the names."`
 	Key       *regexp.Regexp `yaml:"key" doc:"A regular expression over a run's file#name; its first group names the scenario."`
 	Pin       []string       `yaml:"pin" doc:"Arguments whose values are kept, as tool.argument."`
 	Ignore    []string       `yaml:"ignore" doc:"Arguments that are left out, as tool.argument, or whole tools."`
 	Contracts bool           `yaml:"contracts" doc:"true also keeps a snapshot of each target's tool names and schemas."`
+
+	MinPassRate *float64 `yaml:"min_pass_rate" form:"share" doc:"The share of a scenario's runs that must match its snapshot, such as 0.8. Default: all."`
 }
 
 // Errorf returns an error about the key at path, such as "golden.rules[2]", that

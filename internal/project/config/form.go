@@ -41,6 +41,7 @@ var forms = map[string]func() form{
 	"checks":     checksForm,
 	"permission": permissionForm,
 	"rate":       rateForm,
+	"share":      shareForm,
 }
 
 func formOf(t reflect.Type, tag reflect.StructTag) form {

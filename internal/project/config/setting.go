@@ -81,6 +81,18 @@ func amountForm() form {
 	})
 }
 
+// shareForm fills a *float64, since a share of 0 is not the same as none.
+func shareForm() form {
+	return setting(object{"type": "number", "minimum": 0, "maximum": 1}, func(v value) (*float64, error) {
+		share, err := strconv.ParseFloat(v.Value, 64)
+		inRange := share >= 0 && share <= 1
+		if err != nil || !inRange {
+			return nil, v.mismatch("a number from 0 to 1, such as 0.8 for 80%")
+		}
+		return &share, nil
+	})
+}
+
 func rateForm() form {
 	schema := object{"type": []string{"number", "string"}, "exclusiveMinimum": 0, "pattern": `^[0-9.]+ ?/ ?[A-Za-z]+$`}
 	return setting(schema, func(v value) (float64, error) {
