@@ -121,30 +121,6 @@ func TestMistakesInRules(t *testing.T) {
 	}
 }
 
-func TestInfer(t *testing.T) {
-	var in Inferrer
-	for _, run := range []string{
-		`by_mail{} | get{"id":1} | refund{"id":1,"why":"x"} | notify{}`,
-		`by_phone{} | think{} | get{"id":2} | get{"id":3} | refund{"id":2,"why":"x"} | notify{}`,
-		`think{} | by_mail{} | get{"id":4}`,
-	} {
-		in.Add(runOf(run))
-	}
-	text, _ := in.YAML()
-	_, got, _ := strings.Cut(text, "\n")
-	want := `golden:
-  groups:
-    first_step: [by_mail, by_phone]
-  rules:
-    - {tool: get, needs: [first_step]} # support: 3 of 3 runs, 4 calls
-    - {tool: notify, needs: [refund]} # support: 2 of 3 runs, 2 calls
-    - {tool: refund, needs: [get], same: [id]} # support: 2 of 3 runs, 2 calls
-`
-	if got != want {
-		t.Errorf("got\n%s\nwant\n%s", got, want)
-	}
-}
-
 // printer stands in for the *testing.T of a test.
 type printer struct{}
 

@@ -81,6 +81,7 @@ func TestCollisions(t *testing.T) {
 
 	opts.Key = regexp.MustCompile(`([^/]+)\.\w+$`)
 	mentions(t, must(checkAll(opts, x, y)).Notes, "a.snap (2 paths)")
+	must(checkAll(opts, x))
 	opts.Key = regexp.MustCompile(`.+`)
 	mentions(t, must(checkAll(opts, x, y)).Notes, "wrote 2")
 

@@ -16,7 +16,8 @@ func initCommand() *cobra.Command {
 		Use:   "init [-- COMMAND…]",
 		Short: "Write a short agentkit.yaml",
 		Long: `Write a short agentkit.yaml for the server that COMMAND starts, or else for the servers in
-.mcp.json, .cursor/mcp.json and .vscode/mcp.json and the project's tool files, which are read and not run.`,
+.mcp.json, .cursor/mcp.json and .vscode/mcp.json and the project's tool files, which are read and not run.
+Recorded runs in the project are listed too, with the snapshot mode effects if their trials differ.`,
 		Example: "  agentkit init -- node server.js",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if own, _ := splitAtDash(cmd, args); len(own) > 0 {

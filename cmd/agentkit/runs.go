@@ -59,12 +59,13 @@ func goldenCommand() *cobra.Command {
 	s.addTraceFlags(cmd)
 	s.addShardFlag(cmd)
 	graph := cmd.Flags().Bool("graph", false, "print the rules' DAG as Mermaid, and check nothing")
-	infer := cmd.Flags().Bool("infer", false, "propose the rules that hold over the runs, as YAML")
+	infer := cmd.Flags().Bool("infer", false, "propose the rules that hold over the runs, as YAML, and show those that nearly hold")
 	out := addOutputFlags(cmd)
 	for _, o := range out.files {
 		cmd.MarkFlagsMutuallyExclusive("graph", "infer", o.flag)
 	}
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		s.EmptyConfig = *infer
 		p, err := s.openFiles(files)
 		var text string
 		switch {

@@ -40,6 +40,7 @@ type Flags struct {
 	Shard                 report.Shard
 	Baseline              string
 	NewBaseline           bool // the file need not exist yet
+	EmptyConfig           bool // the config may be empty, as when the shell has just made it for >>
 
 	// Files take the place of traces.files.
 	Files         []string
@@ -73,7 +74,10 @@ func Open(flags Flags) (*Project, error) {
 		path = relative(config.Find(wd))
 	}
 	if path != "" {
-		if p.config, err = config.Load(path); err != nil {
+		loaded, err := config.Load(path)
+		if err == nil {
+			p.config = loaded
+		} else if !flags.EmptyConfig || !errors.Is(err, config.ErrEmpty) {
 			return nil, err
 		}
 	}

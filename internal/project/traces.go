@@ -198,16 +198,17 @@ func (p *Project) Graph() (string, error) { return p.rules.Mermaid(), p.needRule
 
 // Infer proposes rules that hold over the runs, as YAML.
 func (p *Project) Infer(ctx context.Context, warn func(string)) (string, error) {
-	var in golden.Inferrer
+	in := golden.Inferrer{Existing: p.config.Golden}
 	for run, err := range p.Runs(ctx, warn) {
 		if err != nil {
 			return "", err
 		}
 		in.Add(run)
 	}
-	text, rules := in.YAML()
-	if rules == 0 {
-		return "", errors.New("no tool always has another succeed before it in these runs, so there is no rule to propose; check their outcomes with `agentkit trace`")
+	why := in.WhyNone()
+	if why != "" {
+		return "", errors.New("there is no rule to propose: " + why)
 	}
+	text, _ := in.YAML()
 	return text, nil
 }

@@ -20,6 +20,9 @@ const (
 	nodeCost    = 64
 )
 
+// ErrEmpty says that a config has nothing in it.
+var ErrEmpty = errors.New("the file is empty")
+
 // A source is a config file, kept so that errors can point into it.
 type source struct {
 	file     string
@@ -40,8 +43,9 @@ func (s *source) parse(text []byte) (*yaml.Node, error) {
 		err := decoder.Decode(&document)
 		switch {
 		case errors.Is(err, io.EOF) && root == nil:
-			return nil, s.errorf(1, "the file is empty; add a target, or delete the file and run `agentkit init`")
+			return nil, fmt.Errorf("%s:1: %w; add a target, or delete the file and run `agentkit init`", s.file, ErrEmpty)
 		case errors.Is(err, io.EOF):
+			joinGolden(root)
 			return s.expand(root, 0)
 		case err != nil:
 			return nil, s.syntaxError(text, err)

@@ -68,8 +68,7 @@ func (d *draft) readModules() {
 		}
 		base, ext := entry.Name(), strings.ToLower(path.Ext(name))
 		if entry.IsDir() {
-			_, err := os.Stat(filepath.Join(d.dir, name, "pyvenv.cfg"))
-			if err == nil || NotOwnCode(base) || among("test tests __tests__ testdata fixtures dist build vendor", base) {
+			if d.skipsFolder(name) {
 				return fs.SkipDir
 			}
 			return nil
@@ -97,6 +96,13 @@ func (d *draft) readModules() {
 		return nil
 	})
 	d.addPython(python)
+}
+
+// skipsFolder reports whether a folder holds an environment, tests, or what a build made.
+func (d *draft) skipsFolder(name string) bool {
+	base := path.Base(name)
+	_, err := os.Stat(filepath.Join(d.dir, name, "pyvenv.cfg"))
+	return err == nil || NotOwnCode(base) || among("test tests __tests__ testdata fixtures dist build vendor", base)
 }
 
 // starts reports whether a server's command already names the file.

@@ -1,5 +1,5 @@
 // Package scaffold writes a project's first agentkit.yaml, from a command, or from
-// its tool files and the MCP servers that its editors already know.
+// its tool files and the MCP servers that its editors already know, and from its recorded runs.
 package scaffold
 
 import (
@@ -30,6 +30,9 @@ type draft struct {
 	servers []server
 	notes   []string
 	secrets map[string]string // by the variable that stands for each
+
+	runFiles  []string // the entries of traces.files
+	snapshots []string // the lines of that section
 }
 
 func (d *draft) notef(format string, args ...any) {
@@ -39,8 +42,8 @@ func (d *draft) notef(format string, args ...any) {
 }
 
 // Config returns an agentkit.yaml for the project in dir: for command if there
-// is one, or else for its tool files and the servers in its mcp.json files. The
-// notes say what was skipped and which variables to set. No secret is copied.
+// is one, or else for its tool files and the servers in its mcp.json files. It lists
+// the recorded runs too. The notes say what was skipped and which variables to set. No secret is copied.
 func Config(dir string, command []string) (yaml []byte, notes []string, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, nil, err
@@ -56,7 +59,8 @@ func Config(dir string, command []string) (yaml []byte, notes []string, err erro
 	} else {
 		d.readModules()
 	}
-	if len(d.servers) == 0 {
+	d.readRuns()
+	if len(d.servers)+len(d.runFiles) == 0 {
 		lines := append([]string{fmt.Sprintf("found no file with tools, and no MCP server on stdio in %s; "+
 			"name yours with `agentkit init -- COMMAND`, such as `agentkit init -- node server.js`",
 			strings.Join(clientFiles, ", "))}, d.notes...)
@@ -88,7 +92,6 @@ func (d *draft) add(s server) {
 
 const (
 	header = `# Run with: agentkit test
-targets:
 `
 	writesHint = `    # Only tools declared read-only are called. Fuzzing the others really runs
     # them, so first point the server at "${scratch}", a fresh folder each start.
@@ -111,6 +114,9 @@ targets:
 
 func (d *draft) render() []byte {
 	out := []byte(header)
+	if len(d.servers) > 0 {
+		out = append(out, "targets:\n"...)
+	}
 	for i, s := range d.servers {
 		words := make([]string, len(s.command))
 		for j, word := range s.command {
@@ -145,7 +151,7 @@ func (d *draft) render() []byte {
 			out = append(out, "    # allow_writes: true\n"...)
 		}
 	}
-	return append(out, footer...)
+	return append(d.renderRuns(out), footer...)
 }
 
 // quote leaves bare only what every YAML reader takes for text. Go's escapes
