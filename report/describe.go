@@ -100,10 +100,10 @@ func (r *Results) gateVerdict() string {
 		return "No new error: the baseline accepts " + inert.Count(known, "known one") + "."
 	case r.MinScore == nil:
 		return "No error was found."
-	case r.Score < *r.MinScore && r.Shard.Count <= 1:
-		return fmt.Sprintf("The score is under the minimum of %d.", *r.MinScore)
 	case breaches > 0:
 		return "A broken rule or a changed snapshot fails the gate, whatever the score."
+	case r.Score < *r.MinScore && r.Shard.Count <= 1:
+		return fmt.Sprintf("The score is under the minimum of %d.", *r.MinScore)
 	case r.Shard.Count > 1:
 		return "The minimum score is checked when `agentkit report` merges the shards."
 	}
