@@ -52,7 +52,14 @@ func (a *assembly) addPart(s *span) {
 		a.sizes[s.trace]++
 		return
 	}
-	first.absorb(s)
+	switch {
+	case first.call != nil && s.asTool != nil:
+		first.absorb(s.asTool)
+	case first.reply != nil && s.asModel != nil:
+		first.absorb(s.asModel)
+	default:
+		first.absorb(s)
+	}
 }
 
 func isTick(t time.Time) bool { return !t.IsZero() && t.Unix() == 0 }

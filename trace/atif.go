@@ -23,6 +23,8 @@ func atifRun(t *thread, v value) bool {
 			// Without an id, a result belongs to this step's calls or to none.
 			if id := r.Get("source_call_id"); id.Exists() || s.Get("tool_calls").Truthy() {
 				t.result(id, value{}, content(r.Get("content")), flagged(r) || flagged(r.Get("extra")))
+			} else if s.Get("source").Is("agent") && r.Get("content").Truthy() {
+				t.doubt = "the result of an action"
 			}
 		}
 		t.model = cmp.Or(t.model, modelOf(s))

@@ -23,7 +23,7 @@ func geminiCLIRecord(t *thread, v value) bool {
 		t.call(geminiCLI, v.Get("tool_id"), v.Get("tool_name").Text(), arguments(v.Get("parameters")))
 	case kind.Is("tool_result") && v.Has("tool_id"):
 		t.result(v.Get("tool_id"), value{}, v.Get("output").Or(v.Get("error").Get("message")).JSON(), flagged(v))
-	case kind.Is("message") && v.Get("role").Is("assistant") && string(v.Get("delta").Raw()) == "true":
+	case kind.Is("message") && v.Get("role").Is("assistant") && v.Get("delta").Truthy() && v.Get("content").IsString():
 		t.say(v.Get("content"))
 		t.last().update = true
 	case kind.Is("result") && v.Get("stats").Has("input_tokens"):

@@ -7,7 +7,8 @@ import (
 
 // langSmithRun reads a run as LangSmith's API and SDKs give it, with the runs inside it.
 func langSmithRun(r *record, v value) bool {
-	if !v.Get("run_type").IsString() || !v.Has("inputs", "outputs", "start_time", "child_runs", "parent_run_id") {
+	// An SDK sends the end of a run as an update, without its type.
+	if !v.Has("run_type", "dotted_order") || !v.Has("inputs", "outputs", "start_time", "end_time", "child_runs", "parent_run_id") {
 		return false
 	}
 	readLangSmithRun(r, v, "", "")
@@ -29,6 +30,8 @@ func readLangSmithRun(r *record, v value, trace, parent string) {
 		o.trace = o.id
 	}
 	switch kind := v.Get("run_type"); {
+	case !kind.Exists():
+		o.untyped, o.output = true, soleMember(o.output, "output")
 	case kind.Is("tool"):
 		o.kind, o.input, o.output = "tool", langSmithArguments(o.input), soleMember(o.output, "output")
 	case kind.Is("llm"):

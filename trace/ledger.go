@@ -72,6 +72,16 @@ func (t *thread) appendMarks(marks []mark) []mark {
 	return marks
 }
 
+func (s *span) appendMarks(marks []mark) []mark {
+	if s.call != nil {
+		marks = appendMarks(marks, s.call, true)
+	}
+	if s.reply != nil {
+		marks = s.reply.appendMarks(marks)
+	}
+	return marks
+}
+
 // soughtMarks returns the marks of which any one shows that a call was read.
 func soughtMarks(id, tool string, args value) []mark {
 	switch {
@@ -97,16 +107,11 @@ func (r *record) audit(v value, words wordTests) {
 		r.marks = t.appendMarks(r.marks)
 	}
 	for _, s := range r.spans {
-		if s.call != nil {
-			r.marks = appendMarks(r.marks, s.call, true)
-		}
-		if s.reply != nil {
-			r.marks = s.reply.appendMarks(r.marks)
-		}
+		r.marks = s.appendMarks(r.marks)
 	}
 	slices.Sort(r.marks)
 	r.marks = slices.Compact(r.marks)
-	s := survey{words: words}
+	s := survey{words: words, spanned: len(r.spans) > 0}
 	s.walk(v, setting{})
 	r.doubt = cmp.Or(r.doubt, s.weak)
 	r.sightings = slices.DeleteFunc(append(r.sightings, s.found...), func(s sighting) bool {

@@ -38,6 +38,7 @@ func TestUnreadCallsAreReported(t *testing.T) {
 		"a block with no name": {`{"role":"assistant","content":[{"type":"tool_use","id":"2","input":{}}]}`, "a call without a name"},
 		"a call in text":       {`{"role":"assistant","content":"<tool_call>{\"name\": \"refund\"}</tool_call>"}`, `"refund" written into the text`},
 		"a list of names":      {`{"tools_called":["a","refund"]}`, `a call of "refund"`},
+		"a step of a tool":     {`{"span":{"type":"tool","name":"refund","output":1}}`, `a call of "refund"`},
 		"a result alone":       {`{"role":"tool","tool_call_id":"9","content":"x"}`, `the result of a tool ("9") without its call`},
 		"a line of text":       {"WARN the disk is full", "t.json:2: this line is not JSON"},
 		"spans of the tool":    {`{"traceId":"1","spanId":"1","name":"execute_tool a","attributes":{}}`, "both in messages and in spans"},

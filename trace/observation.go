@@ -17,6 +17,7 @@ type observation struct {
 	callID, model, tools      value
 	failure                   value // the error, if it failed
 	failed                    bool
+	untyped                   bool // it updates a span without saying of which kind
 	running                   bool // it has not ended
 	tokens                    *Usage
 	attributes                attributes // of the OpenTelemetry span that it was made from
@@ -34,6 +35,17 @@ func (a attributes) fill(key string, v value) {
 
 // observe adds an observation to the record as a span.
 func (r *record) observe(o observation) {
+	s := o.span(r.line)
+	if o.untyped {
+		o.kind = "tool"
+		s.asTool = o.span(r.line)
+		o.kind = "llm"
+		s.asModel = o.span(r.line)
+	}
+	r.spans = append(r.spans, s)
+}
+
+func (o *observation) span(line int) *span {
 	s := &span{format: o.format, trace: o.trace, id: o.id, parent: o.parent, from: instant(o.start), to: instant(o.end), inParts: true}
 	a := o.attributes
 	if a == nil {
@@ -65,9 +77,9 @@ func (r *record) observe(o observation) {
 		s.results = resultsIn(o.output)
 	}
 	if s.call == nil {
-		s.history = o.history(s, r.line)
+		s.history = o.history(s, line)
 	}
-	r.spans = append(r.spans, s)
+	return s
 }
 
 // history returns the conversation in the input and output of a root, if it has calls.

@@ -130,6 +130,9 @@ func (f *file) read(r io.Reader) error {
 	}
 	f.closeArray()
 	spans, conversations := f.parts.finish()
+	for _, s := range spans {
+		f.ledger.enter(s.appendMarks(nil))
+	}
 	for _, t := range conversations {
 		f.ledger.enter(t.appendMarks(nil))
 		f.top.addWhole(t)

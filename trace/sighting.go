@@ -24,14 +24,16 @@ var (
 	callArgsKeys   = []string{"arguments", "args", "tool_input", "toolInput", "tool_args", "toolArgs", "tool_arguments", "function_args", "tool_kwargs"}
 	looseArgsKeys  = []string{"input", "inputs", "parameters", "params", "rawInput", "state"}
 	callResultKeys = []string{"result", "results", "output", "outputs", "response", "content"}
-	kindOfKeys     = []string{"type", "kind", "part_kind", "event", "event_type", "role", "from", "sessionUpdate"}
+	kindOfKeys     = []string{"type", "kind", "part_kind", "event", "event_type", "role", "from", "source", "sessionUpdate"}
 	spanKindKeys   = []string{"type", "kind", "span_kind", "spanKind", "span_type", "spanType", "run_type", "mlflow.spanType"}
 
 	callKind   = lazy.Regexp(`(?i)(tool|function)[_. -]?(call|use|invocation|request|execution)([_. -]?(start|started|begin))?$|^tool[_.]?(start|started|called)$`)
 	resultKind = lazy.Regexp(`(?i)^(tool|function|observation|toolmessage)$|(tool|function|call)[_. -]?(result|response|output|return)$`)
 	// Members that hold calls, and members that hold the name of a tool that was called.
 	callsKey = lazy.Regexp(`(?i)^((tool|function)[_.]?(calls?|uses?|invocations?|requests)|tools_?(called|used))$`)
-	nameKey  = lazy.Regexp(`(?i)(^|\.)(tool|function)[_.]?name$|^tool$`)
+	nameKey  = lazy.Regexp(`(?i)(^|\.)tool[_.]?name$|^function_?name$|^tool$`)
+	// The name of a call in a message that is spread over the attributes of a span.
+	flatNameKey = lazy.Regexp(`tool_calls\.\d+\.(tool_call\.)?(function\.)?name$`)
 	// Members that hold what a tool gave back, or what a benchmark asks for.
 	ignoredKey = lazy.Regexp(`(?i)^(function_?response|tool_?results?|evaluation_criteria|reward_info|(available|allowed)_?tools)$|tool\.(definitions|call\.result|json_schema)$`)
 	toolSpan   = lazy.Regexp(`(?i)^((running|execute|call)[_ ])?tool([_ -]?call)?[:._ /-]|[. ]tool$`)
@@ -45,8 +47,9 @@ var (
 type survey struct {
 	found []sighting
 	// weak only shows the file to be about calls. It counts if none was read.
-	weak  string
-	words wordTests
+	weak    string
+	words   wordTests
+	spanned bool // the record has spans in a known format
 }
 
 // wordTests remembers which keys and keywords match which pattern, since a file has few of them.
@@ -109,20 +112,9 @@ func (s *survey) object(v value, in setting) {
 		s.nested(v)
 		return
 	}
-	for _, key := range spanKindKeys {
-		if kind := v.Get(key); kind.Is("tool", "TOOL", `\"TOOL\"`) && !v.Has("content") {
-			s.hint(fmt.Sprintf("a step whose %q is a tool", key))
-		}
-	}
+	s.step(v)
 	if isResult && !v.Has(callArgsKeys...) && !v.Has(looseArgsKeys...) {
 		return
-	}
-	name := v.Get("name").Word()
-	switch {
-	case aboutTools(name) && s.words.match(toolSpan(), name):
-		s.hint(fmt.Sprintf("a step named %.60q", name))
-	case v.Get("action").IsString() && v.Has("args", "action_input", "observation"):
-		s.hint(`an "action"`)
 	}
 	for member := range v.Children() {
 		key := member.Key()
@@ -135,6 +127,25 @@ func (s *survey) object(v value, in setting) {
 			inner.id = v.Get(callIDKeys...).Or(v.Get("id")).Text()
 		}
 		s.member(key, member, inner)
+	}
+}
+
+// step notes an object that has no arguments, but may be a logger's record of a call.
+func (s *survey) step(v value) {
+	name := v.Get("name")
+	ofTool := slices.ContainsFunc(spanKindKeys, func(key string) bool { return v.Get(key).Is("tool", "TOOL", `\"TOOL\"`) })
+	switch {
+	case ofTool && !v.Has("content"):
+		s.hint("a step of the kind tool")
+		if !s.spanned && v.Has("input", "inputs", "output", "outputs") {
+			s.addByName(name)
+		}
+	case v.Has("tool_name", "toolName") && v.Has("result", "output", "success", "status", "error"):
+		s.addByName(v.Get("tool_name", "toolName"))
+	case aboutTools(name.Word()) && s.words.match(toolSpan(), name.Word()):
+		s.hint(fmt.Sprintf("a step named %.60q", name.Word()))
+	case v.Get("action").IsString() && v.Has("args", "action_input", "observation"):
+		s.hint(`an "action"`)
 	}
 }
 
@@ -199,6 +210,8 @@ func (s *survey) member(key []byte, v value, in setting) {
 	case s.words.match(callsKey(), key) && v.Unwrapped().Truthy():
 		s.hint(fmt.Sprintf("%q", key))
 		in.listed = true
+	case v.IsString() && s.words.match(flatNameKey(), key):
+		s.addByName(v)
 	case v.IsString() && s.words.match(nameKey(), key):
 		s.hint(fmt.Sprintf("%q", key))
 	}
@@ -244,6 +257,12 @@ func containsAny(text []byte, parts ...string) bool {
 
 func (s *survey) add(what string, marks []mark) {
 	s.found = append(s.found, sighting{what: what, marks: marks})
+}
+
+func (s *survey) addByName(name value) {
+	if len(name.Word()) > 0 {
+		s.add(fmt.Sprintf("a call of %.60q", name.Text()), soughtMarks("", name.Text(), value{}))
+	}
 }
 
 func (s *survey) hint(what string) {

@@ -20,9 +20,11 @@ type span struct {
 	source  []byte // its text, from which readSpan can read it again
 	agentic bool   // it has an attribute of some convention for agents
 
-	inParts  bool      // other records may add to it
-	boundary bool      // it only says that a run starts or ends
-	history  []*thread // of a root: the conversation in its input and output
+	inParts  bool // other records may add to it
+	boundary bool // it only says that a run starts or ends
+	// Of an update that does not say what it updates: how it reads as either kind.
+	asTool, asModel *span
+	history         []*thread // of a root: the conversation in its input and output
 
 	call   *event // if it is the span of a tool
 	origin string // of that: who recorded it, by which convention
