@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -34,10 +35,20 @@ type trials struct{ repeats, differ, differInEffects int }
 // proposeSnapshots joins the trials of each scenario, and picks the mode effects if they differ.
 func (d *draft) proposeSnapshots(runs []*trace.Run) {
 	best, key := d.countTrials(runs, nil), ""
+	writes := likelyWrites(runs)
+	// A key on files' names would also join the unnamed runs within a file.
+	sharedFiles := slices.ContainsFunc(runs, func(run *trace.Run) bool { return run.Name == "" && run.Index > 0 })
 	for _, k := range trialKeys {
+		if sharedFiles && !strings.HasPrefix(k.pattern, "#") {
+			continue
+		}
 		found := d.countTrials(runs, regexp.MustCompile(k.pattern))
-		mostlyAgree := found.differInEffects*2 <= found.repeats
-		if found.repeats > best.repeats && (mostlyAgree || !k.doubtful) {
+		disagree := found.differInEffects
+		if len(writes) == 0 { // then any two runs have the same effects
+			disagree = found.differ
+		}
+		plausible := !k.doubtful || disagree*2 <= found.repeats
+		if found.repeats > best.repeats && plausible {
 			best, key = found, k.pattern
 		}
 	}
@@ -47,10 +58,13 @@ func (d *draft) proposeSnapshots(runs []*trace.Run) {
 	if best.differ == 0 {
 		return
 	}
+	if len(writes) == 0 {
+		d.notef("no tool in the runs seems to write, so mode: effects compares no call until you list some under snapshots.writes")
+	}
 	d.snapshots = append(d.snapshots,
 		"mode: effects # compare only the writes that succeeded, in any order",
 		"# Unless a target or the recording says which tools write, their names decide. Check this list, and set it:",
-		"# writes: ["+strings.Join(likelyWrites(runs), ", ")+"]",
+		"# writes: ["+strings.Join(writes, ", ")+"]",
 		"# The share of a scenario's trials that must match. Default: all.",
 		"# min_pass_rate: 0.8")
 	d.notef("%d of %s differ from their scenario's first, so the config has mode: effects, in which %d do",

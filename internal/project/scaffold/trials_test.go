@@ -31,6 +31,7 @@ func TestEffectsIsProposedWhereTrialsDiffer(t *testing.T) {
 		{"a folder for each trial", files{"a/pay.jsonl": recording("", short), "b/pay.jsonl": recording("", long)}, "effects", "a/*.jsonl b/*.jsonl", true},
 		{"trials that agree", files{"runs/pay-1.jsonl": recording("", short), "runs/pay-2.jsonl": recording("", short)}, "", "runs/*.jsonl", true},
 		{"numbered scenarios", files{"runs/task-1.jsonl": recording("", short), "runs/task-2.jsonl": recording("", other)}, "", "runs/*.jsonl", false},
+		{"numbered scenarios that only read", files{"runs/q-1.jsonl": recording("", "search"), "runs/q-2.jsonl": recording("", "get")}, "", "runs/*.jsonl", false},
 		{"beside other data", files{"data/run.jsonl": recording("", short), "data/users.jsonl": `{"name": "ann"}`}, "", "data/run.jsonl", false},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
