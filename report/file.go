@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -20,11 +21,23 @@ const maxFileSize = 256 << 20
 func Write(w io.Writer, r *Results) error {
 	head := *r
 	head.Timelines = nil
+	if len(r.Findings) > 0 {
+		head.Findings = []Finding{}
+	}
 	data, err := jsonval.Indented(head)
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(w) // it keeps the first error for Flush
+	// Findings are encoded one by one, since thousands at once take much memory.
+	before, after, hasPlace := bytes.Cut(data, []byte(findingsStart+"]"))
+	if hasPlace && len(r.Findings) > 0 {
+		_, _ = out.Write(before)
+		if err := writeFindings(out, r.Findings); err != nil {
+			return err
+		}
+		data = after
+	}
 	_, _ = out.Write(bytes.TrimSuffix(data, []byte("\n}\n")))
 	// A line for each run: indenting them would triple the file.
 	lead := ",\n  \"timelines\": [\n    "
@@ -78,6 +91,27 @@ func Read(path string) (*Results, error) {
 	}
 	r.countPasses() // older files do not have the counts
 	return &r, nil
+}
+
+const findingsStart = "\n  \"findings\": ["
+
+func writeFindings(out *bufio.Writer, findings []Finding) error {
+	var item bytes.Buffer
+	encoder := json.NewEncoder(&item)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("    ", "  ")
+	lead := findingsStart + "\n    "
+	for i := range findings {
+		item.Reset()
+		if err := encoder.Encode(&findings[i]); err != nil {
+			return err
+		}
+		_, _ = out.WriteString(lead)
+		_, _ = out.Write(bytes.TrimSuffix(item.Bytes(), []byte("\n")))
+		lead = ",\n    "
+	}
+	_, err := out.WriteString("\n  ]")
+	return err
 }
 
 // appendJSON writes what the struct's tags say. It is several times faster than

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"testing"
+
+	"github.com/agentkit/agentkit/internal/json/jsonval"
 )
 
 func TestTimelineIsWrittenAsItsTagsSay(t *testing.T) {
@@ -15,5 +18,17 @@ func TestTimelineIsWrittenAsItsTagsSay(t *testing.T) {
 		if got := timeline.appendJSON(nil); err != nil || string(got) != string(want) {
 			t.Errorf("got %s, want %s (%v)", got, want, err)
 		}
+	}
+}
+
+func TestFindingsAreWrittenInTheirPlace(t *testing.T) {
+	r := &Results{Findings: []Finding{{Message: "<a>"}, {Evidence: []Detail{{Label: "call 1"}}}}, Notes: []string{"a note"}}
+	var got bytes.Buffer
+	if err := Write(&got, r); err != nil {
+		t.Fatal(err)
+	}
+	want, err := jsonval.Indented(r)
+	if err != nil || got.String() != string(want) {
+		t.Errorf("got %s, want %s (%v)", &got, want, err)
 	}
 }
