@@ -50,7 +50,8 @@ func (f Finding) origin() Origin { return *cmp.Or(f.Origin, &Origin{}) }
 func (r *Results) Consolidate() {
 	r.Findings = append(r.Findings, r.unevaluated()...) // only now are all of their judgements counted
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return slices.Compare(a.origin().Order, b.origin().Order) })
-	var kept, breaches []Finding
+	var kept []Finding
+	breaches := make([]Finding, 0, len(r.Findings))
 	for _, f := range r.Findings {
 		if f.isBreach() { // each is a run of its own
 			breaches = append(breaches, f)
