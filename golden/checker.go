@@ -33,7 +33,8 @@ type tally struct {
 	checked, unchecked int
 	lack               violation // the first
 	file               string
-	index, turn        int // its position in the file, and among all runs
+	index, turn        int             // its position in the file, and among all runs
+	doubt              *report.Finding // of the first run that kept the rule by a doubtful success
 }
 
 // NewChecker returns a checker. served has the input schemas of the tools that the
@@ -82,12 +83,7 @@ func (c *Checker) Check(run *trace.Run) {
 	}
 	for i, r := range c.rules.rules {
 		m := monitor{rule: r, schemas: &c.schemas}
-		var all []violation
-		for j := range c.calls {
-			is := c.rolesOf(c.calls[j].Tool)[i]
-			all = append(append(all, m.start(&c.calls[j], is)...), m.finish(&c.calls[j], is)...)
-		}
-		all = append(append(all, m.end()...), c.rules.checkTotals(r, run)...)
+		all := append(c.follow(&m, i, c.calls), c.rules.checkTotals(r, run)...)
 
 		t := &c.tallies[i]
 		k := slices.IndexFunc(all, func(v violation) bool { return v.unrecorded })
@@ -99,11 +95,23 @@ func (c *Checker) Check(run *trace.Run) {
 		broken := slices.DeleteFunc(all, func(v violation) bool { return v.unrecorded })
 		if len(broken) > 0 {
 			c.findings = append(c.findings, m.finding(run, broken, c.calls))
+		} else {
+			c.noteDoubt(i, run)
 		}
 		if k < 0 || len(broken) > 0 {
 			t.checked++
 		}
 	}
+}
+
+// follow returns what the calls break of the rule at index, which m monitors.
+func (c *Checker) follow(m *monitor, index int, calls []call) (all []violation) {
+	for i := range calls {
+		is := c.rolesOf(calls[i].Tool)[index]
+		all = append(all, m.start(&calls[i], is)...)
+		all = append(all, m.finish(&calls[i], is)...)
+	}
+	return append(all, m.end()...)
 }
 
 // finding tells of the first breach of each check in full, and counts the rest.
@@ -144,7 +152,8 @@ func (m *monitor) finding(run *trace.Run, broken []violation, calls []call) repo
 	return f
 }
 
-// Finish returns a row for each rule, and the findings.
+// Finish returns a row for each rule, and the findings. [report.Results.Conclude]
+// applies the minimum pass rates to them.
 func (c *Checker) Finish() *report.Results {
 	results := &report.Results{Findings: c.findings}
 	seen := slices.Concat(jsonval.Keys(c.roles), jsonval.Keys(c.offered), jsonval.Keys(c.schemas.targets))
@@ -157,10 +166,13 @@ func (c *Checker) Finish() *report.Results {
 			return &results.Findings[len(results.Findings)-1]
 		}
 		t := c.tallies[i]
-		results.Rules = append(results.Rules, report.Rule{Kind: report.KindGolden, Name: r.Name, Runs: t.checked})
+		results.Rules = append(results.Rules, report.Rule{Kind: report.KindGolden, Name: r.Name, Runs: t.checked, MinPassRate: r.MinPassRate})
 		if t.unchecked > 0 {
 			f := warn("unrecorded", "", fmt.Sprintf("%s could not be checked: found no %s", t.lack.check, t.lack.message))
 			f.Trace, f.Run, f.Times, f.Origin = t.file, new(t.index), t.unchecked, &report.Origin{Order: []int{t.turn}}
+		}
+		if t.doubt != nil {
+			results.Findings = append(results.Findings, *t.doubt)
 		}
 		for _, pattern := range r.unseen(seen) {
 			message := fmt.Sprintf("no run has a tool named %s", pattern)
@@ -212,12 +224,16 @@ func check(t TB, files string, rules []Rule) error {
 	if err != nil {
 		return err
 	}
-	paths, err := trace.Find([]string{files})
+	var reading trace.Options
+	if log, canLog := t.(interface{ Logf(string, ...any) }); canLog {
+		reading.Warn = func(warning string) { log.Logf("warning: %s", warning) }
+	}
+	paths, err := reading.Find([]string{files})
 	if err != nil {
 		return err
 	}
 	c := compiled.NewChecker(nil)
-	for run, err := range trace.ReadFiles(paths, trace.Options{}) {
+	for run, err := range trace.ReadFiles(paths, reading) {
 		if err != nil {
 			return err
 		}
@@ -226,9 +242,16 @@ func check(t TB, files string, rules []Rule) error {
 	if len(c.roles) == 0 {
 		return fmt.Errorf("nothing was checked: give at least one rule, and runs in %s that have calls", files)
 	}
-	for _, f := range c.Finish().Findings {
-		if f.Run != nil {
+	results := c.Finish()
+	results.Conclude()
+	for _, f := range results.Findings {
+		harmless := f.Check == checkDoubtful || f.Tolerated
+		if f.Run != nil && !harmless {
 			t.Errorf("%s: %s: %s", f.Place(), f.Rule, f.Message)
+		}
+		log, canLog := t.(interface{ Logf(string, ...any) })
+		if canLog && harmless {
+			log.Logf("warning: %s: %s: %s", f.Place(), f.Rule, f.Message)
 		}
 	}
 	return nil

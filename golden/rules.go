@@ -32,7 +32,7 @@ type Price = price.Price
 // A Rule holds for the calls to Tool. Each list holds names, globs or groups.
 type Rule struct {
 	Name   string   `yaml:"name" doc:"Names the rule in reports. Default: what it says."`
-	Tool   []string `yaml:"tool" form:"globs" doc:"The tools that the rule is about. Default: all."`
+	Tool   []string `yaml:"tool" form:"globs" blank:"name a tool, or write \"*\" for all" doc:"The tools that the rule is about. Default: all."`
 	Except []string `yaml:"except" form:"globs" doc:"Tools that it is not about."`
 
 	Needs      []string `yaml:"needs" form:"globs" doc:"Each of these has succeeded before the call starts."`
@@ -53,6 +53,8 @@ type Rule struct {
 	MaxDollars   *float64       `yaml:"max_dollars" doc:"At most this cost for a run, by the prices."`
 	MaxDuration  time.Duration  `yaml:"max_duration" doc:"At most this long for a run."`
 	OutputSchema map[string]any `yaml:"output_schema" doc:"A JSON Schema for the run's final output."`
+
+	MinPassRate *float64 `yaml:"min_pass_rate" form:"share" doc:"The share of recorded runs that must keep the rule, such as 0.95. Default: all."`
 }
 
 // The checks are named after the keys of a rule.
@@ -142,10 +144,14 @@ func compile(given Rule, groups map[string][]string) (*rule, error) {
 	switch wholeRun := r.MaxTokens > 0 || r.MaxDollars != nil || r.MaxDuration > 0 || r.OutputSchema != nil; {
 	case says == "":
 		return nil, errors.New("it asks for nothing; add a key such as needs, max_calls or assert")
+	case slices.ContainsFunc(r.Tool, func(name string) bool { return strings.TrimSpace(name) == "" }):
+		return nil, errors.New(`tool is blank; name a tool, or write "*" for all`)
 	case r.Deny && len(r.Tool) == 0 && len(r.Except) == 0:
 		return nil, errors.New(`deny names no tool; add one, such as tool: "delete_*"`)
 	case len(r.Same) > 0 && len(r.Needs)+len(r.FollowedBy)+len(r.NotAfter) == 0:
 		return nil, errors.New("same compares two calls; add needs, followed_by or not_after")
+	case r.MinPassRate != nil && (*r.MinPassRate < 0 || *r.MinPassRate > 1):
+		return nil, errors.New("min_pass_rate is a share of the runs; give a number from 0 to 1, such as 0.8")
 	case r.MaxCalls != nil && r.MinCalls > *r.MaxCalls:
 		return nil, errors.New("min_calls is above max_calls, so no run can pass")
 	case wholeRun && len(r.Tool) > 0 && !slices.Equal(r.Tool, []string{"*"}):

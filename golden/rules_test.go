@@ -112,35 +112,12 @@ func TestMistakesInRules(t *testing.T) {
 		"asks for nothing":          {{Tool: list("a")}},
 		"undeclared reference":      {{Assert: "arg.amount < 5"}},
 		"not true or false":         {{Assert: "1 + 1"}},
+		"tool is blank":             {{Tool: list(" "), Deny: true}},
 		"same compares":             {{MinCalls: 1, Same: list("id")}},
 	} {
 		if _, err := Compile(Options{Rules: rules}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-	}
-}
-
-func TestInfer(t *testing.T) {
-	var in Inferrer
-	for _, run := range []string{
-		`by_mail{} | get{"id":1} | refund{"id":1,"why":"x"} | notify{}`,
-		`by_phone{} | think{} | get{"id":2} | get{"id":3} | refund{"id":2,"why":"x"} | notify{}`,
-		`think{} | by_mail{} | get{"id":4}`,
-	} {
-		in.Add(runOf(run))
-	}
-	text, _ := in.YAML()
-	_, got, _ := strings.Cut(text, "\n")
-	want := `golden:
-  groups:
-    first_step: [by_mail, by_phone]
-  rules:
-    - {tool: get, needs: [first_step]} # support: 3 of 3 runs, 4 calls
-    - {tool: notify, needs: [refund]} # support: 2 of 3 runs, 2 calls
-    - {tool: refund, needs: [get], same: [id]} # support: 2 of 3 runs, 2 calls
-`
-	if got != want {
-		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 

@@ -61,6 +61,9 @@ func (f Finding) Details() []Detail {
 	if f.Flaky {
 		add("flaky", "it does not happen every time")
 	}
+	if f.Tolerated {
+		add("allowed", "by min_pass_rate")
+	}
 	add("note", f.Note)
 	add("fix", f.Fix)
 	add("reason", f.Reason)
@@ -69,7 +72,9 @@ func (f Finding) Details() []Detail {
 }
 
 // Verdict says in a sentence why the gate passed or failed.
-func (r *Results) Verdict() string {
+func (r *Results) Verdict() string { return r.gateVerdict() + r.toleratedRuns() }
+
+func (r *Results) gateVerdict() string {
 	var fresh, known, breaches int
 	for _, f := range r.Findings {
 		switch {
@@ -95,10 +100,10 @@ func (r *Results) Verdict() string {
 		return "No new error: the baseline accepts " + inert.Count(known, "known one") + "."
 	case r.MinScore == nil:
 		return "No error was found."
-	case r.Score < *r.MinScore && r.Shard.Count <= 1:
-		return fmt.Sprintf("The score is under the minimum of %d.", *r.MinScore)
 	case breaches > 0:
 		return "A broken rule or a changed snapshot fails the gate, whatever the score."
+	case r.Score < *r.MinScore && r.Shard.Count <= 1:
+		return fmt.Sprintf("The score is under the minimum of %d.", *r.MinScore)
 	case r.Shard.Count > 1:
 		return "The minimum score is checked when `agentkit report` merges the shards."
 	}

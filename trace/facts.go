@@ -21,6 +21,7 @@ type facts struct {
 	uuid, parent        string // of a line, where a log links its lines
 	resumes             bool   // the provider holds the earlier messages
 	tools               map[string]json.RawMessage
+	readOnly            map[string]bool
 	output              json.RawMessage
 	period              period
 	// The recording's own totals, which count in place of the messages' sums.
@@ -45,12 +46,26 @@ func (f *facts) inherit(later *facts) {
 	} else {
 		maps.Copy(f.tools, later.tools)
 	}
+	for name, hint := range later.readOnly {
+		f.declare(name, hint)
+	}
+}
+
+// declare notes whether a tool says that it only reads.
+func (f *facts) declare(tool string, readOnly bool) {
+	if f.readOnly == nil {
+		f.readOnly = map[string]bool{}
+	}
+	f.readOnly[tool] = readOnly
 }
 
 // identify reads which run v belongs to.
 func (f *facts) identify(v value) {
 	if f.session == "" {
 		f.session = v.Get("session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "threadId").Text()
+	}
+	if f.session == "" { // a checkpoint of LangGraph
+		f.session = v.Get("config").Get("configurable").Get("thread_id").Text()
 	}
 	if f.name != "" {
 		return
@@ -70,7 +85,7 @@ func (t *thread) describe(v value, alone bool) {
 		return
 	}
 	t.identify(v)
-	t.resumes = t.resumes || v.Has("previous_response_id")
+	t.resumes = t.resumes || v.Has("previous_response_id", "previous_interaction_id")
 	if t.period.from.IsZero() {
 		if at := timeOf(v); t.listed && t.has(prompted) {
 			t.period.include(at) // of the last message, not of the history
@@ -137,6 +152,10 @@ func (f *facts) offer(tools value) {
 		if f.tools == nil {
 			f.tools = map[string]json.RawMessage{}
 		}
+		hint := t.Get("annotations").Get("readOnlyHint")
+		if hint.Exists() {
+			f.declare(name.Text(), hint.Truthy())
+		}
 		if f.tools[name.Text()] != nil {
 			continue
 		}
@@ -198,26 +217,30 @@ func (t *thread) spend(from int, v value) {
 func ReadUsage(data []byte) (Usage, error) {
 	root := jsonindex.Parse(data)
 	u := tokens(root.Get("usage", "usageMetadata", "usage_metadata").Or(root))
-	if u == nil || min(u.Input, u.Output, u.Cached) < 0 {
+	if u == nil || min(u.Input, u.Output, u.Cached, u.CacheWrite, u.CacheWriteHour) < 0 {
 		return Usage{}, errors.New("found no counts of tokens; give the usage object of a response, as JSON")
 	}
 	return *u, nil
 }
 
 func tokens(v value) *Usage {
-	in := v.Get("prompt_tokens", "input_tokens", "inputTokens", "promptTokens", "promptTokenCount", "prompt_token_count", "total_prompt_tokens")
-	out := v.Get("completion_tokens", "output_tokens", "outputTokens", "completionTokens", "candidatesTokenCount", "candidates_token_count", "total_completion_tokens")
+	in := v.Get("prompt_tokens", "input_tokens", "inputTokens", "promptTokens", "promptTokenCount", "prompt_token_count", "total_prompt_tokens", "total_input_tokens", "request_tokens")
+	out := v.Get("completion_tokens", "output_tokens", "outputTokens", "completionTokens", "candidatesTokenCount", "candidates_token_count", "total_completion_tokens", "total_output_tokens", "response_tokens")
 	if !in.Exists() && !out.Exists() {
 		return nil
 	}
 	u := &Usage{Input: in.Get("total").Or(in).Int(), Output: out.Get("total").Or(out).Int()}
-	u.Output += v.Get("thoughtsTokenCount", "thoughts_token_count").Int()
+	u.Output += v.Get("thoughtsTokenCount", "thoughts_token_count", "total_thought_tokens").Int()
 	details := v.Get("prompt_tokens_details", "input_tokens_details", "input_token_details", "inputTokenDetails").Or(v)
-	u.Cached = details.Get("cached_tokens", "cache_read", "cacheReadTokens", "cachedInputTokens", "cachedContentTokenCount", "cached_content_token_count", "total_cached_tokens").Int()
+	u.Cached = details.Get("cached_tokens", "cache_read", "cacheReadTokens", "cache_read_tokens", "cachedInputTokens", "cachedContentTokenCount", "cached_content_token_count", "total_cached_tokens").Int()
+	written := v.Get("cache_creation_input_tokens", "cacheCreationInputTokens", "cacheWriteInputTokens")
+	u.CacheWriteHour = v.Get("cache_creation").Or(details).Get("ephemeral_1h_input_tokens").Int()
+	u.CacheWrite = written.Or(details.Get("cache_write_tokens", "cache_creation_tokens", "cacheWriteTokens", "cache_creation")).Int()
+	u.CacheWrite = max(u.CacheWrite, u.CacheWriteHour+details.Get("ephemeral_5m_input_tokens").Int())
 	// Anthropic and Bedrock count cached tokens apart from the input.
 	if read := v.Get("cache_read_input_tokens", "cacheReadInputTokens"); !strings.HasPrefix(string(in.Key()), "prompt") {
 		u.Cached = max(u.Cached, read.Int())
-		u.Input += read.Int() + v.Get("cache_creation_input_tokens", "cacheCreationInputTokens", "cacheWriteInputTokens").Int()
+		u.Input += read.Int() + written.Int()
 	}
 	return u
 }
@@ -255,5 +278,7 @@ func (r *Run) count(u Usage) {
 	}
 	r.Usage[i].Input += u.Input
 	r.Usage[i].Cached += u.Cached
+	r.Usage[i].CacheWrite += u.CacheWrite
+	r.Usage[i].CacheWriteHour += u.CacheWriteHour
 	r.Usage[i].Output += u.Output
 }

@@ -70,6 +70,8 @@ type Run struct {
 	// Tools has the input schema of each tool that the model was offered; nil if
 	// the recording does not list them. A tool listed by name alone has nil.
 	Tools map[string]json.RawMessage
+	// ReadOnly has the readOnlyHint of each listed tool that gives one.
+	ReadOnly map[string]bool
 	// Started and Ended are zero if they were not recorded.
 	Started, Ended time.Time
 }
@@ -80,6 +82,10 @@ type Usage struct {
 	Input  int    `json:"input"`           // with the cached ones
 	Cached int    `json:"cached,omitempty"`
 	Output int    `json:"output"`
+	// CacheWrite is the part of Input that was written to a cache, and CacheWriteHour
+	// the part of that which is kept for an hour.
+	CacheWrite     int `json:"cache_write,omitempty"`
+	CacheWriteHour int `json:"cache_write_1h,omitempty"`
 }
 
 // Batches parts the calls into consecutive groups: each call of a group finished

@@ -61,7 +61,7 @@ func (s *sequence) addPiece(t *thread) {
 	if c := s.current; g == nil && c != nil && (!differ(c.session, t.session) || s.uuids[t.parent]) {
 		g = c
 	}
-	if g == nil || g.complete || differ(g.name, t.name) {
+	if g == nil || g.complete || t.opens && len(g.calls) > 0 || differ(g.name, t.name) {
 		g = s.start(t)
 	} else {
 		g.join(t)
@@ -140,4 +140,33 @@ func (s *sequence) flush() {
 	for len(s.window) > 0 {
 		s.release()
 	}
+}
+
+// A topArray is an array at the top of a file. It is a list of messages or of runs, or
+// else a tuple, such as LangGraph streams: one stretch of a run with labels around it.
+type topArray struct {
+	sequence
+	file         *sequence
+	items, found int // how many items it has, and how many of those hold messages
+}
+
+func newTopArray(file *sequence) *topArray {
+	return &topArray{sequence: sequence{emit: file.addWhole}, file: file}
+}
+
+func (a *topArray) add(threads []*thread) {
+	a.items++
+	a.found += len(threads)
+	a.sequence.add(threads)
+}
+
+func (a *topArray) close() {
+	const longestTuple = 3
+	if a.found == 1 && a.items > 1 && a.items <= longestTuple {
+		a.emit = func(t *thread) {
+			t.bare = false
+			a.file.add([]*thread{t})
+		}
+	}
+	a.flush()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/json/jsonindex"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/failure"
 	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
@@ -16,7 +17,14 @@ type span struct {
 	format, trace, id, parent string
 	from, to                  time.Time
 	facts
-	agentic bool // it has an attribute of some convention for agents
+	source  []byte // its text, from which readSpan can read it again
+	agentic bool   // it has an attribute of some convention for agents
+
+	inParts  bool // other records may add to it
+	boundary bool // it only says that a run starts or ends
+	// Of an update that does not say what it updates: how it reads as either kind.
+	asTool, asModel *span
+	history         []*thread // of a root: the conversation in its input and output
 
 	call   *event // if it is the span of a tool
 	origin string // of that: who recorded it, by which convention
@@ -31,22 +39,31 @@ func (s *span) hasCalls() bool { return s.call != nil || s.reply != nil && len(s
 // Where the conventions (GenAI, OpenInference, OpenLLMetry, MCP, and those of ADK,
 // the AI SDK, Pydantic AI and Strands) put each thing.
 var (
-	kindKeys      = []string{"openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind", "mcp.method.name", "ai.operationId", "llm.request.type"}
-	toolKeys      = []string{"gen_ai.tool.name", "tool.name", "ai.toolCall.name", "mcp.tool.name", "traceloop.entity.name"}
-	idKeys        = []string{"gen_ai.tool.call.id", "tool_call.id", "tool.id", "tool.call_id", "ai.toolCall.id"}
-	argumentKeys  = []string{"gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "ai.toolCall.input", "tool_arguments", "tool_call.function.arguments", "input.value", "traceloop.entity.input", "gen_ai.tool.message/content"}
-	resultKeys    = []string{"gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "ai.toolCall.result", "ai.toolCall.output", "tool_response", "output.value", "traceloop.entity.output", "gen_ai.choice/message"}
-	modelKeys     = []string{"gen_ai.response.model", "llm.model_name", "ai.response.model", "gen_ai.request.model", "ai.model.id"}
-	inputKeys     = []string{"gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "input.value"}
-	outputKeys    = []string{"gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion", "output.value"}
-	inTokenKeys   = []string{"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens", "ai.usage.promptTokens"}
-	outTokenKeys  = []string{"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion", "ai.usage.outputTokens", "ai.usage.completionTokens"}
-	cachedKeys    = []string{"gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read", "ai.usage.cachedInputTokens"}
-	agenticPrefix = lazy.Regexp(`^(gen_ai|llm|openinference|traceloop|ai|mcp|tool|gcp\.vertex\.agent)\.`)
+	kindKeys     = []string{"openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind", "mcp.method.name", "ai.operationId", "llm.request.type"}
+	toolKeys     = []string{"gen_ai.tool.name", "tool.name", "ai.toolCall.name", "mcp.tool.name", "traceloop.entity.name"}
+	idKeys       = []string{"gen_ai.tool.call.id", "tool_call.id", "tool.id", "tool.call_id", "ai.toolCall.id"}
+	argumentKeys = []string{"gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "ai.toolCall.input", "tool_arguments", "tool_call.function.arguments", "input.value", "traceloop.entity.input", "gen_ai.tool.message/content"}
+	resultKeys   = []string{"gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "ai.toolCall.result", "ai.toolCall.output", "tool_response", "output.value", "traceloop.entity.output", "gen_ai.choice/message"}
+	modelKeys    = []string{"gen_ai.response.model", "llm.model_name", "ai.response.model", "gen_ai.request.model", "ai.model.id"}
+	inputKeys    = []string{"gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "input.value"}
+	outputKeys   = []string{"gen_ai.output.messages", "gcp.vertex.agent.llm_response", "gen_ai.completion", "output.value"}
+	inTokenKeys  = []string{"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.inputTokens", "ai.usage.promptTokens"}
+	outTokenKeys = []string{"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion", "ai.usage.outputTokens", "ai.usage.completionTokens"}
+	cachedKeys   = []string{"gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read", "ai.usage.cachedInputTokens"}
+
+	cacheWriteKeys = []string{"gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens", "gen_ai.usage.cache_write_input_tokens", "llm.token_count.prompt_details.cache_write", "ai.usage.inputTokenDetails.cacheWriteTokens"}
 
 	toolKinds  = set("tool", "execute_tool", "tools/call", "ai.toolcall")
 	modelKinds = set("llm", "chat", "completion", "text_completion", "generate_content", "ai.generatetext.dogenerate", "ai.streamtext.dostream")
 )
+
+var conventions = set("gen_ai", "llm", "openinference", "traceloop", "ai", "mcp", "tool")
+
+// isAgentic reports whether an attribute belongs to some convention for agents.
+func isAgentic(key string) bool {
+	first, _, dotted := strings.Cut(key, ".")
+	return dotted && conventions[first] || strings.HasPrefix(key, "gcp.vertex.agent.")
+}
 
 func set(words ...string) map[string]bool {
 	s := map[string]bool{}
@@ -57,15 +74,28 @@ func set(words ...string) map[string]bool {
 }
 
 func (s *span) interpret(name string, a attributes) {
+	for _, translate := range dialects {
+		translate(name, a)
+	}
+	if s.format == "otlp" && a["mlflow.spanType"].Exists() {
+		s.format = "mlflow"
+	}
 	for key, v := range a {
-		s.agentic = s.agentic || v.Exists() && agenticPrefix().MatchString(key)
+		if v.Exists() && isAgentic(key) {
+			s.agentic = true
+			break
+		}
 	}
 	if s.to.Before(s.from) {
 		s.to = s.from
 	}
 	s.model = a.get(modelKeys...).Text()
 	if in, out := a.get(inTokenKeys...), a.get(outTokenKeys...); in.Exists() || out.Exists() {
-		s.tokens = &Usage{s.model, in.Int(), a.get(cachedKeys...).Int(), out.Int()}
+		s.tokens = &Usage{Model: s.model, Input: in.Int(), Output: out.Int(), Cached: a.get(cachedKeys...).Int(), CacheWrite: a.get(cacheWriteKeys...).Int()}
+		// Some instrumentation passes on Anthropic's count, which leaves out the cache.
+		if inCache := s.tokens.Cached + s.tokens.CacheWrite; inCache > s.tokens.Input {
+			s.tokens.Input += inCache
+		}
 	}
 	s.offer(a.get("gen_ai.tool.definitions", "ai.prompt.tools"))
 	for i := 0; a["llm.tools."+strconv.Itoa(i)+".tool.json_schema"].Exists(); i++ {
@@ -93,7 +123,10 @@ var toolSpanName = lazy.Regexp(`^(execute_tool|tools/call):? |\.tool$`)
 
 func (s *span) readTool(name string, a attributes) {
 	named := a.get(toolKeys...).Text()
-	tool := cmp.Or(named, toolSpanName().ReplaceAllString(name, ""))
+	tool := named
+	if tool == "" {
+		tool = toolSpanName().ReplaceAllString(name, "")
+	}
 	// ADK adds a span for a whole batch, and a handoff is the model's call over again.
 	if strings.HasPrefix(tool, "(merged") || strings.HasSuffix(name, "(merged)") || named == "" && strings.HasPrefix(name, "handoff to ") {
 		return
@@ -114,7 +147,7 @@ func (s *span) readTool(name string, a attributes) {
 	code := strings.ToUpper(a["otel.status_code"].Text())
 	raised := a.get("exception/exception.message", "exception/exception.type")
 	failed := code == "2" || strings.HasSuffix(code, "ERROR") || a.get("error.type", "error").Truthy() ||
-		a["gen_ai.tool.status"].Is("error") || raised.Exists() && code != "1" && !strings.HasSuffix(code, "OK")
+		failure.Status(a["gen_ai.tool.status"].Text()) == failure.Failed || raised.Exists() && code != "1" && !strings.HasSuffix(code, "OK")
 	output := a.get(resultKeys...).Unwrapped()
 	if output.Has("output") && output.Has("kwargs") {
 		output = output.Get("output")
@@ -123,7 +156,7 @@ func (s *span) readTool(name string, a attributes) {
 	if t := new(thread); langChainMessage(t, output) && t.has(answered) {
 		result, failed, s.call.id = t.last().Result, failed || t.last().Outcome == Error, cmp.Or(s.call.id, t.last().id)
 	}
-	failed = failed || output.Get("isError", "is_error").Truthy() || a["gcp.vertex.agent.tool_response"].Exists() && flagged(output)
+	failed = failed || output.Get("isError", "is_error").Truthy() || a["gcp.vertex.agent.tool_response"].Exists() && reportsError(output)
 	if result == nil && failed {
 		result = raised.Or(a["otel.status_description"]).JSON()
 	}
@@ -146,19 +179,28 @@ func (s *span) readModel(a attributes) {
 			vercelCall(s.reply, c)
 		}
 		s.reply.blocks(a["gen_ai.choice/message"].Unwrapped(), model)
+		for c := range a["output.value"].Unwrapped().Get("toolCalls").Or(a["output.value"]).Unwrapped().Children() {
+			if c.Has("toolCallId") && c.Has("toolName") {
+				vercelCall(s.reply, c)
+			}
+		}
 	}
 	input := a.messages([]string{"llm.input_messages.", "gen_ai.prompt."}, inputKeys)
 	if s.tools == nil {
 		s.tools = input.tools
 	}
 	// Earlier results were shown to an earlier span, and keeping them would be quadratic.
-	for i, n := len(input.events)-1, len(input.calls); i >= 0 && input.events[i].kind != prompted; i-- {
+	for i, n := len(input.events)-1, len(input.calls); i >= 0; i-- {
 		e := input.events[i]
+		if e.kind == prompted && len(s.results) > 0 {
+			break
+		}
 		if e.Outcome == OK || e.Outcome == Error {
 			s.results = append([]event{e}, s.results...)
 		}
 		if e.kind == called {
-			if n--; !input.together(n) {
+			// Some SDKs replay the calls of one turn as a message each.
+			if n--; n == 0 || !input.together(n) && input.nth(n-1).overlaps == 0 {
 				break
 			}
 		}

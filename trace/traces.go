@@ -7,42 +7,20 @@ import (
 	"time"
 )
 
-// traces sorts spans into runs, one for each trace. An exporter writes a span when
-// it ends, so no trace is known to be whole before the file is.
-type traces struct {
-	list []*tree
-	byID map[string]*tree
-}
-
 // A tree is the spans of one trace.
 type tree struct {
 	spans []*span
 	byID  map[string]*span
 }
 
-func (ts *traces) add(spans []*span) {
+func newTree(spans []*span) *tree {
+	t := &tree{byID: make(map[string]*span, len(spans))}
 	for _, s := range spans {
-		t := ts.byID[s.trace]
-		if t == nil {
-			if ts.byID == nil {
-				ts.byID = map[string]*tree{}
-			}
-			t = &tree{byID: map[string]*span{}}
-			ts.byID[s.trace], ts.list = t, append(ts.list, t)
-		}
 		if again := t.byID[s.id]; again == nil || !again.from.Equal(s.from) { // exporters retry
 			t.byID[s.id], t.spans = s, append(t.spans, s)
 		}
 	}
-}
-
-func (ts *traces) flush(emit func(*Run)) {
-	for _, t := range ts.list {
-		// A service also traces its health checks, which are no runs of the agent.
-		if slices.ContainsFunc(t.spans, func(s *span) bool { return s.agentic }) {
-			emit(t.run())
-		}
-	}
+	return t
 }
 
 // above returns the nearest span over s that is wanted, or nil.
@@ -81,6 +59,7 @@ func (t *tree) run() *Run {
 		}
 	}
 	run.Model, run.Tools, run.Started, run.Ended = all.model, all.tools, all.period.from, all.period.to
+	run.ReadOnly = all.readOnly
 
 	executed := t.executed()
 	var steps []step
@@ -151,19 +130,15 @@ func (t *tree) requests() []request {
 	var all []request
 	latest := 0 // where the requests of the latest turn start
 	for _, s := range t.spans {
+		for _, result := range s.results {
+			answer(all, latest, &result)
+		}
 		if s.reply == nil {
 			continue
 		}
-		for _, result := range s.results {
-			for _, r := range all[latest:] {
-				if r.Outcome == Unknown && !differ(r.id, result.id) && !differ(r.Tool, result.Tool) {
-					r.settle(result.Result, result.Outcome == Error)
-					break
-				}
-			}
-		}
 		// A framework's span and its provider's span both record one reply.
 		twins := slices.DeleteFunc(slices.Clone(all[latest:]), func(r request) bool { return !r.span.to.After(s.from) })
+		previous := latest
 		if len(twins) == 0 && len(s.reply.calls) > 0 {
 			latest = len(all)
 		}
@@ -171,12 +146,27 @@ func (t *tree) requests() []request {
 			c := s.reply.nth(n)
 			if i := slices.IndexFunc(twins, func(r request) bool { return same(r.event, c) }); i >= 0 {
 				twins = slices.Delete(twins, i, i+1)
-			} else {
+			} else if !unique(c.id) || !slices.ContainsFunc(all[previous:], func(r request) bool { return r.id == c.id && same(r.event, c) }) {
 				all = append(all, request{c, s})
 			}
 		}
 	}
 	return all
+}
+
+// answer gives a result to its request: one of the latest turn, or one with its unique id.
+func answer(all []request, latest int, result *event) {
+	i := slices.IndexFunc(all[latest:], func(r request) bool {
+		return r.Outcome == Unknown && !differ(r.id, result.id) && !differ(r.Tool, result.Tool)
+	})
+	if i >= 0 {
+		i += latest
+	} else if unique(result.id) {
+		i = slices.IndexFunc(all, func(r request) bool { return r.Outcome == Unknown && r.id == result.id })
+	}
+	if i >= 0 {
+		all[i].settle(result.Result, result.Outcome == Error)
+	}
 }
 
 // onlyRequested returns the requests that have no span of their own. The others

@@ -32,7 +32,7 @@ A missing snapshot is written; under CI=true it fails instead.`,
 	s.addTraceFlags(cmd)
 	s.addSnapshotFlags(cmd)
 	s.addShardFlag(cmd)
-	cmd.Flags().StringVar(&s.Mode, "mode", "", "exact, any-order, subset or superset (default exact)")
+	cmd.Flags().StringVar(&s.Mode, "mode", "", "exact, any-order, subset, superset or effects (default exact)")
 	out := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		if s.Prune && len(files) > 0 {
@@ -59,12 +59,13 @@ func goldenCommand() *cobra.Command {
 	s.addTraceFlags(cmd)
 	s.addShardFlag(cmd)
 	graph := cmd.Flags().Bool("graph", false, "print the rules' DAG as Mermaid, and check nothing")
-	infer := cmd.Flags().Bool("infer", false, "propose the rules that hold over the runs, as YAML")
+	infer := cmd.Flags().Bool("infer", false, "propose the rules that hold over the runs, as YAML, and show those that nearly hold")
 	out := addOutputFlags(cmd)
 	for _, o := range out.files {
 		cmd.MarkFlagsMutuallyExclusive("graph", "infer", o.flag)
 	}
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		s.EmptyConfig = *infer
 		p, err := s.openFiles(files)
 		var text string
 		switch {

@@ -3,8 +3,10 @@ package project
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
+	"fmt"
+	"unique"
 
+	"github.com/agentkit/agentkit/internal/json/jsonindex"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/text/redact"
@@ -19,27 +21,49 @@ const maxPayload = 2000 // characters
 type album struct {
 	secrets *redact.Redactor
 	room    map[bool]*room // by whether the run is broken
+
+	runsLeftOut, payloadsLeftOut int
 }
 
 type room struct{ calls, bytesKept, bytesRead int }
 
-func newAlbum(secrets *redact.Redactor) album {
-	return album{secrets, map[bool]*room{false: {200_000, 8 << 20, 24 << 20}, true: {100_000, 8 << 20, 24 << 20}}}
+// A TimelineSize says how much a report shows of the runs that break something, and as
+// much again of the others.
+type TimelineSize struct {
+	Calls int
+	Bytes int // of arguments and results
 }
 
-func (a album) add(timelines []report.Timeline, run *trace.Run, broken bool) []report.Timeline {
+func newAlbum(secrets *redact.Redactor, size TimelineSize) *album {
+	// Long payloads are cut, so more may be read than is kept.
+	each := room{calls: size.Calls, bytesKept: size.Bytes, bytesRead: 3 * size.Bytes}
+	return &album{secrets: secrets, room: map[bool]*room{false: new(each), true: new(each)}}
+}
+
+// notes says what the album had no room for.
+func (a *album) notes() (notes []string) {
+	if a.runsLeftOut > 0 {
+		notes = append(notes, fmt.Sprintf("The report has no room for the timelines of %d runs. All runs were checked.", a.runsLeftOut))
+	}
+	if a.payloadsLeftOut > 0 {
+		notes = append(notes, fmt.Sprintf("The report's timelines have no room for %d of the arguments and results. `agentkit trace` shows them.", a.payloadsLeftOut))
+	}
+	return notes
+}
+
+func (a *album) add(timelines []report.Timeline, run *trace.Run, broken bool) []report.Timeline {
 	left := a.room[broken]
 	if left.calls <= len(run.Calls) {
+		a.runsLeftOut++
 		return timelines
 	}
 	left.calls -= 1 + len(run.Calls)
-	t := report.Timeline{Trace: run.File, Run: run.Index, Name: strings.Clone(a.secrets.String(run.Name)), Calls: make([]report.TimedCall, 0, len(run.Calls))}
+	t := report.Timeline{Trace: run.File, Run: run.Index, Name: a.secrets.String(run.Name), Calls: make([]report.TimedCall, 0, len(run.Calls))}
 	for _, batch := range run.Batches() {
 		for i, c := range batch {
-			call := report.TimedCall{
-				Tool: strings.Clone(c.Tool), Outcome: c.Status(), Parallel: i > 0,
-				Arguments: payload(c.Arguments, a.secrets, left), Result: payload(c.Result, a.secrets.WithArguments(c.Arguments), left),
-			}
+			call := report.TimedCall{Tool: unique.Make(c.Tool).Value(), Outcome: c.Status(), Parallel: i > 0}
+			call.Arguments = a.payload(c.Arguments, nil, left)
+			call.Result = a.payload(c.Result, c.Arguments, left)
 			if !c.Started.IsZero() && c.Ended.After(c.Started) {
 				call.Milliseconds = float64(c.Ended.Sub(c.Started).Microseconds()) / 1000
 			}
@@ -49,21 +73,17 @@ func (a album) add(timelines []report.Timeline, run *trace.Run, broken bool) []r
 	return append(timelines, t)
 }
 
-// payload redacts before it cuts, since half a secret is not recognised.
-func payload(raw json.RawMessage, secrets *redact.Redactor, left *room) string {
+// payload redacts before it cuts, since half a secret is not recognised. A result
+// may quote the secrets among its call's arguments.
+func (a *album) payload(raw, arguments json.RawMessage, left *room) string {
 	if raw == nil {
 		return ""
 	}
 	if left.bytesKept < 0 || left.bytesRead < len(raw) {
+		a.payloadsLeftOut++
 		return "…"
 	}
-	v, _ := jsonval.Decode(raw)
-	if text, ok := v.(string); ok { // results are often JSON in text
-		if inner, err := jsonval.Decode([]byte(text)); err == nil && strings.ContainsAny(text, "{[") {
-			v = inner
-		}
-	}
-	v = secrets.Value(redact.ByName(v))
+	v := a.secrets.WithArguments(arguments).Value(redact.ByName(decodePayload(raw)))
 	text, ok := v.(string)
 	if !ok {
 		var pretty bytes.Buffer
@@ -74,4 +94,16 @@ func payload(raw json.RawMessage, secrets *redact.Redactor, left *room) string {
 	text = inert.Cut(text, maxPayload)
 	left.bytesKept, left.bytesRead = left.bytesKept-len(text), left.bytesRead-len(raw)
 	return text
+}
+
+// decodePayload also decodes the JSON that a text holds, as results often do.
+func decodePayload(raw json.RawMessage) any {
+	v := jsonindex.Parse(raw)
+	if inner := v.Inner(); inner.IsObject() || inner.IsArray() {
+		v = inner
+	}
+	if !v.Exists() {
+		return nil
+	}
+	return jsonval.FromIndex(v)
 }

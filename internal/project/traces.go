@@ -42,7 +42,7 @@ func (p *Project) Runs(ctx context.Context, warn func(string)) iter.Seq2[*trace.
 				patterns = append(patterns, p.inProject(pattern))
 			}
 		}
-		paths, err := trace.Find(patterns)
+		paths, err := trace.Options{Warn: warn}.Find(patterns)
 		if len(patterns) == 0 {
 			err = errors.New("no recorded runs were named; give files, folders or globs on the command line, or under traces.files in agentkit.yaml")
 		}
@@ -92,8 +92,8 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		}
 	}
 	if stages.Snapshots {
-		if snapshots, err = snapshot.New(p.snapshotOptions()); err != nil {
-			return nil, p.config.Errorf("snapshots", "%v", err)
+		if snapshots, err = p.snapshotChecker(ctx); err != nil {
+			return nil, err
 		}
 	}
 
@@ -114,7 +114,7 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		}
 		return n
 	}
-	album := newAlbum(secrets)
+	album := newAlbum(secrets, stages.Timelines)
 	for run, err := range p.Runs(ctx, func(warning string) { part.Notes = append(part.Notes, "Warning: "+warning) }) {
 		before := found()
 		if err == nil && snapshots != nil {
@@ -136,13 +136,14 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		if stages.Scan && own {
 			part.Findings = append(part.Findings, scanRun(scanner, run)...)
 		}
-		if broken := found() > before; stages.Timelines && (own || broken) {
+		if broken := found() > before; stages.Timelines.Calls > 0 && (own || broken) {
 			part.Timelines = album.add(part.Timelines, run, broken)
 		}
 		if stages.Fuzz {
 			recorded.take(run)
 		}
 	}
+	part.Notes = append(part.Notes, album.notes()...)
 	if rules != nil {
 		if part.Add(rules.Finish()); !p.Sharded() {
 			part.Consolidate()
@@ -197,16 +198,17 @@ func (p *Project) Graph() (string, error) { return p.rules.Mermaid(), p.needRule
 
 // Infer proposes rules that hold over the runs, as YAML.
 func (p *Project) Infer(ctx context.Context, warn func(string)) (string, error) {
-	var in golden.Inferrer
+	in := golden.Inferrer{Existing: p.config.Golden}
 	for run, err := range p.Runs(ctx, warn) {
 		if err != nil {
 			return "", err
 		}
 		in.Add(run)
 	}
-	text, rules := in.YAML()
-	if rules == 0 {
-		return "", errors.New("no tool always has another succeed before it in these runs, so there is no rule to propose; check their outcomes with `agentkit trace`")
+	why := in.WhyNone()
+	if why != "" {
+		return "", errors.New("there is no rule to propose: " + why)
 	}
+	text, _ := in.YAML()
 	return text, nil
 }

@@ -41,6 +41,7 @@ var forms = map[string]func() form{
 	"checks":     checksForm,
 	"permission": permissionForm,
 	"rate":       rateForm,
+	"share":      shareForm,
 }
 
 func formOf(t reflect.Type, tag reflect.StructTag) form {
@@ -121,6 +122,10 @@ func structForm(t reflect.Type) form {
 			f, known := fields[key.Value]
 			if !known {
 				return unknownKey(key, keys)
+			}
+			isBlank := isNull(val.Node) || val.Kind == yaml.SequenceNode && len(val.Content) == 0
+			if advice := f.Tag.Get("blank"); advice != "" && isBlank {
+				return val.errorf("%s is blank; %s", val.place(), advice)
 			}
 			// A key whose entries are all commented out is as good as absent.
 			if isNull(val.Node) {
