@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/tool"
 )
 
@@ -237,6 +238,25 @@ func (r *Results) Add(part *Results) {
 	r.Calls += part.Calls
 	r.Runs += part.Runs
 	r.Regressions += part.Regressions
+}
+
+// unreadPrefix starts each note about input that was not read.
+const unreadPrefix = "Warning: "
+
+// NoteUnread notes that a part of the recorded runs was not read, or not understood.
+func (r *Results) NoteUnread(warning string) {
+	r.Notes = append(r.Notes, unreadPrefix+warning)
+}
+
+// Unread returns what was given to [Results.NoteUnread], a line for each.
+func (r *Results) Unread() (lines []string) {
+	for _, note := range r.Notes {
+		warning, isUnread := strings.CutPrefix(note, unreadPrefix)
+		if isUnread {
+			lines = append(lines, inert.Line(warning))
+		}
+	}
+	return lines
 }
 
 // Interrupted reports whether a signal ended the run early.

@@ -66,7 +66,7 @@ func (p *Project) Recheck(ctx context.Context) (*report.Results, error) {
 	began, results := time.Now(), &report.Results{}
 	var sequences [][]tool.Call
 	seen := map[string]bool{}
-	for run, err := range p.Runs(ctx, func(warning string) { results.Notes = append(results.Notes, "Warning: "+warning) }) {
+	for run, err := range p.Runs(ctx, results.NoteUnread) {
 		if err != nil {
 			return nil, err
 		}

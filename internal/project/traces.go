@@ -115,7 +115,7 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		return n
 	}
 	album := newAlbum(secrets, stages.Timelines)
-	for run, err := range p.Runs(ctx, func(warning string) { part.Notes = append(part.Notes, "Warning: "+warning) }) {
+	for run, err := range p.Runs(ctx, part.NoteUnread) {
 		before := found()
 		if err == nil && snapshots != nil {
 			err = snapshots.Check(run)

@@ -75,6 +75,11 @@ func Write(w io.Writer, r *report.Results) error {
 			delete(about, key)
 		}
 	}
+	unread := r.Unread()
+	if len(unread) > 0 {
+		skipped := &junit.Result{Message: unread[0], Data: strings.Join(unread, "\n")}
+		add("agentkit", "read the recorded runs", junit.Testcase{Skipped: skipped})
+	}
 	troubles := r.Errors
 	if r.Interrupted() {
 		troubles = append([]string{r.Verdict()}, troubles...)

@@ -48,8 +48,13 @@ func opening(r *report.Results) string {
 	if len(r.Errors) > 0 {
 		text += fence("text", strings.Join(r.Errors, "\n"), 3000)
 	}
-	if r.Interrupted() && len(r.Notes) > 0 { // they say what was not reached
+	unread := r.Unread()
+	switch {
+	case r.Interrupted() && len(r.Notes) > 0: // they say what was not reached, and what was not read
 		text += fence("text", strings.Join(r.Notes, "\n"), 1000)
+	case len(unread) > 0:
+		text += "⚠️ " + inert.Count(len(unread), "warning") + " from reading the recorded runs:\n\n"
+		text += fence("text", strings.Join(unread, "\n"), 2000)
 	}
 	rates := r.Rates()
 	for i, line := range rates {
