@@ -11,6 +11,9 @@ func anthropicPart(t *thread, v value) bool {
 		result := v.Get("content")
 		failed := flagged(v) || bytes.HasSuffix(result.Get("type").Word(), []byte("_tool_result_error"))
 		t.result(v.Get("tool_use_id"), value{}, content(result), failed)
+	case kind.Is("tool_result") && v.Has("toolUseID"): // as Amp keeps it
+		run := v.Get("run")
+		t.result(v.Get("toolUseID"), value{}, run.Get("result", "error").JSON(), !run.Get("status").Is("done"))
 	case kind.Is("input_json_delta"):
 		t.stream(v.Get("partial_json"))
 	default:

@@ -44,6 +44,9 @@ func claudeCodeLine(t *thread, v value) bool {
 	t.format, t.bare = "claude-code", false
 	t.uuid, t.parent = v.Get("uuid").Text(), v.Get("parentUuid", "logicalParentUuid").Text()
 	t.identify(v)
+	if t.session == "default" { // what the Agent SDK sends before it has learnt the id
+		t.session = ""
+	}
 	t.stamp(0, timeOf(v))
 	return true
 }

@@ -22,9 +22,11 @@ type record struct {
 	doubt   string // something that looks like a call, but was not read as one
 	stray   string // why the record is nothing at all
 	err     error
+	entries []entry // of a log in no known format
 
-	marks     []mark     // of the calls that were read
-	sightings []sighting // that none of those explains
+	hasResults bool       // of tools, whether or not they were read
+	marks      []mark     // of the calls that were read
+	sightings  []sighting // that none of those explains
 }
 
 func scanRecords(in []jsonindex.Record, format string) []record {
@@ -73,6 +75,7 @@ func (r *record) scan(v value, format string, words wordTests) {
 	// A result of tau-bench has no other calls than those expected of it.
 	if len(r.threads) != 1 || r.threads[0].format != tauBench {
 		r.audit(v, words)
+		r.searchEntries(v, words)
 	}
 }
 
@@ -183,6 +186,11 @@ func (r *record) searchMembers(v value, except string) (single, several []*threa
 	return single, several
 }
 
+var (
+	spanIDKeys   = []string{"span_id", "spanId", "spanID", "SpanId"}
+	parentIDKeys = []string{"parent_span_id", "parentSpanId", "parent_id", "parentId", "ParentSpanId"}
+)
+
 func (r *record) searchEnvelope(v value) []*thread {
 	if v.Has("name", "tool", "tool_name", "toolName") && v.Has("arguments", "args") && !v.Has("kwargs") {
 		r.doubt = cmp.Or(r.doubt, "a name with arguments")
@@ -196,6 +204,11 @@ func (r *record) searchEnvelope(v value) []*thread {
 			threads[0].join(turn)
 		}
 		threads = threads[:1]
+	}
+	if v.Has(spanIDKeys...) && v.Has(parentIDKeys...) {
+		for _, t := range threads {
+			t.caution = "these messages stand in a span of an unknown format, so one run may be read as several"
+		}
 	}
 	return described(v, threads)
 }
@@ -240,6 +253,9 @@ func reconcile(single, several []*thread) []*thread {
 			return k.shares(t) || (len(runs) <= 4 || n >= len(runs)) && (k.begins(t) || t.begins(k) || onlyAsks(k) || onlyAsks(t))
 		})
 		if i < 0 {
+			if n >= len(runs) && sameOpening(kept[0], t) {
+				t.caution = "a run stands beside a list of others with the same prompt; if those are copies of it, its calls count twice"
+			}
 			kept = append(kept, t)
 			continue
 		}
@@ -259,6 +275,14 @@ func reconcile(single, several []*thread) []*thread {
 func (t *thread) answersEarlier(other *thread) bool {
 	result := t.last()
 	return len(t.calls) == 0 && result.kind == answered && result.id != "" && other.waiting(result) < 0
+}
+
+// sameOpening reports whether two conversations start with the same prompt.
+func sameOpening(a, b *thread) bool {
+	if len(a.events) == 0 || len(b.events) == 0 {
+		return false
+	}
+	return a.events[0].kind == prompted && same(&a.events[0], &b.events[0])
 }
 
 func onlyAsks(t *thread) bool { return len(t.calls) == 0 && !t.complete && !t.has(said) }

@@ -19,6 +19,7 @@ type facts struct {
 	format, name, model string
 	session             string
 	uuid, parent        string // of a line, where a log links its lines
+	caution             string // why its calls may belong to another run
 	resumes             bool   // the provider holds the earlier messages
 	tools               map[string]json.RawMessage
 	readOnly            map[string]bool
@@ -33,6 +34,7 @@ type facts struct {
 func (f *facts) inherit(later *facts) {
 	f.format, f.name = cmp.Or(f.format, later.format), cmp.Or(f.name, later.name)
 	f.model, f.session = cmp.Or(f.model, later.model), cmp.Or(f.session, later.session)
+	f.caution = cmp.Or(f.caution, later.caution)
 	f.dollars = cmp.Or(later.dollars, f.dollars)
 	f.period.include(later.period.from, later.period.to)
 	if later.usage != nil {

@@ -30,12 +30,15 @@ func init() {
 		{name: "codex", family: codexFamily, whole: codexLine},
 		{name: geminiCLI, whole: geminiCLIRecord},
 		{name: copilotCLI, whole: copilotCLIEvent},
+		{name: "vscode-chat", whole: vsCodeChat},
 		{name: "opencode", whole: openCodeMessage, part: openCodePart},
 		{name: "openhands", whole: openHandsEvent},
 		{name: "mcp", whole: mcpMessage},
 		{name: pydanticAI, whole: pydanticMessage, part: pydanticPart},
 		{name: "sharegpt", whole: shareGPTMessage},
 		{name: "claude-code", family: "anthropic", whole: claudeCodeLine},
+		{name: "llamaindex", whole: llamaIndexMessage},
+		{name: "fast-agent", whole: fastAgentMessage},
 		{name: "langchain", whole: langChainMessage, part: langChainPart},
 		{name: "vercel", whole: vercelResult, part: vercelPart},
 		{name: "adk", family: "gemini", whole: adkEvent},
@@ -53,6 +56,8 @@ func init() {
 		{name: "langsmith", family: "otlp", spans: langSmithRun},
 		{name: "langgraph", family: "otlp", spans: langGraphEvent},
 		{name: "openai-agents", family: "otlp", spans: agentsSpan},
+		{name: "braintrust", family: "otlp", spans: braintrustRow},
+		{name: homeMade},
 	}
 }
 

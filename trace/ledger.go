@@ -113,7 +113,7 @@ func (r *record) audit(v value, words wordTests) {
 	r.marks = slices.Compact(r.marks)
 	s := survey{words: words, spanned: len(r.spans) > 0}
 	s.walk(v, setting{})
-	r.doubt = cmp.Or(r.doubt, s.weak)
+	r.doubt, r.hasResults = cmp.Or(r.doubt, s.weak), s.results
 	r.sightings = slices.DeleteFunc(append(r.sightings, s.found...), func(s sighting) bool {
 		return slices.ContainsFunc(s.marks, func(m mark) bool {
 			_, found := slices.BinarySearch(r.marks, m)
@@ -204,6 +204,9 @@ func (l *ledger) place(t *thread) {
 	line := max(1, t.line)
 	unnamed := t.session == "" && t.name == ""
 	fragment := unnamed && !t.listed && !t.has(prompted)
+	if t.caution != "" && len(t.calls) > 0 {
+		l.repeated.note(line, t.caution)
+	}
 	for i := range t.events {
 		e := &t.events[i]
 		earlier, known := l.placed[markOf(byID, e.id, "", 0)]

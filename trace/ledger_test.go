@@ -66,10 +66,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	short := strings.Replace(callOfA, "call_8fK2mQ9xLw41ZpR7", "1", 1)
 	whole := gzipped(t, strings.Repeat(callOfA+"\n", 50))
 	for text, want := range map[string]string{
-		"[" + prompt + "," + callOfA + "]\n[" + result + "]":                        "cannot tell where its runs start",
-		`{"asked":` + short + "}\n[" + prompt + "," + short + "]":                   "is also in the run at line 1",
-		`{"messages":[` + prompt + `],"steps":[{"tool_name":"refund","input":{}}]}`: `found a call of "refund"`,
-		"interactions:\n- request:\n    body: '{}'\n":                               "VCR cassette",
+		"[" + prompt + "," + callOfA + "]\n[" + result + "]":                                       "cannot tell where its runs start",
+		`{"asked":` + short + "}\n[" + prompt + "," + short + "]":                                  "is also in the run at line 1",
+		`{"messages":[` + prompt + `],"tools_called":["refund"]}`:                                  `found "tools_called"`,
+		`{"rows":[{"did":[{"tool_name":"a","input":{}}]},{"did":[{"tool_name":"b","input":{}}]}]}`: "its calls stand in several lists",
+		"interactions:\n- request:\n    body: '{}'\n":                                              "VCR cassette",
 		"PK\x03\x04":                 "zip archive",
 		"plain text\n":               "t.json:1: cannot read the JSON",
 		`{"tool":"a"}` + "\nstray\n": "t.json:2: cannot read the JSON",

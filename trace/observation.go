@@ -121,4 +121,4 @@ func resultsIn(v value) (results []event) {
 
 // dialects translate the attributes that a platform gives its OpenTelemetry spans
 // into those of the open conventions.
-var dialects = []func(name string, a attributes){langfuseAttributes, langSmithAttributes, mlflowAttributes, beeAIAttributes}
+var dialects = []func(name string, a attributes){langfuseAttributes, langSmithAttributes, mlflowAttributes, beeAIAttributes, monocleAttributes}

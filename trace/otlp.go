@@ -98,6 +98,9 @@ func readSpan(v value) *span {
 	if v.Has("spanID") && v.Has("operationName") {
 		return jaegerSpan(v)
 	}
+	if v.Has("SpanAttributes") && v.Has("TraceId") {
+		return clickHouseSpan(v)
+	}
 	ids := v
 	if !v.Has("traceId", "trace_id") {
 		ids = v.Get("context", "spanContext")

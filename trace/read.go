@@ -85,7 +85,11 @@ type file struct {
 	top    sequence
 	array  *topArray
 
+	homeMade homeMadeLog
+
 	runs, calls, records int
+	firstResult          int  // the first line that has the result of a tool
+	settled              bool // some call has an outcome
 	doubt, stray         remark
 	prose, firstProse    int // how many lines are text, and where the first is
 }
@@ -149,6 +153,7 @@ func (f *file) read(r io.Reader) error {
 		dropTicks(run)
 		f.emit(run)
 	}
+	f.readHomeMade()
 	if err := f.verdict(); err != nil {
 		return err
 	}
@@ -164,10 +169,14 @@ func (f *file) add(r *record) error {
 	if r.bracket == 0 {
 		f.records++
 	}
+	f.homeMade.add(r, f.records)
 	f.ledger.enter(r.marks)
 	f.ledger.enterSources(r)
 	for _, s := range r.sightings {
 		f.ledger.sight(r.line, s)
+	}
+	if r.hasResults {
+		f.firstResult = cmp.Or(f.firstResult, r.line)
 	}
 	f.doubt.note(r.line, r.doubt)
 	f.stray.note(r.line, r.stray)
@@ -228,12 +237,18 @@ func (f *file) emitThread(t *thread) {
 }
 
 func (f *file) emit(run *Run) {
+	if len(run.Calls) == 0 && len(f.homeMade.entries) > 0 {
+		f.homeMade.held = append(f.homeMade.held, run)
+		return
+	}
+	f.releaseHeld()
 	run.File, run.Index = f.name, f.runs
 	if f.opts.Format != "" {
 		run.Format = f.opts.Format
 	}
 	f.runs, f.calls = f.runs+1, f.calls+len(run.Calls)
 	for i := range run.Calls {
+		f.settled = f.settled || run.Calls[i].Outcome != Unknown
 		if c := &run.Calls[i]; c.Outcome == OK && failedByText(c.Result, run.Format, f.opts.ErrorPattern) {
 			c.Outcome = Error
 		}

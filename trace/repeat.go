@@ -4,11 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
 // unique reports whether an id is long enough to be a provider's random one.
 // Short ones, such as call_0, come again within a run and across runs.
 func unique(id string) bool { return len(id) >= 16 }
+
+// random reports whether an id is unique and is no name or placeholder either.
+func random(id string) bool { return unique(id) && (stable(id) == "" || mixedCase().MatchString(id)) }
+
+var mixedCase = lazy.Regexp(`^[a-z]+_[a-zA-Z0-9_]*(\d[a-z]*[A-Z]|[A-Z][a-z]*\d)[a-zA-Z0-9]*$`)
 
 // same reports whether two events could be two records of one.
 func same(a, b *event) bool {
@@ -20,7 +27,8 @@ func same(a, b *event) bool {
 	case a.Tool != b.Tool || a.id != b.id && a.id != "" && b.id != "":
 		return false
 	}
-	return sameArguments(a.Arguments, b.Arguments)
+	// A log may shorten or mask the arguments in one of its records.
+	return sameArguments(a.Arguments, b.Arguments) || a.id == b.id && random(a.id)
 }
 
 // learn takes from a second record of an event what the first lacks.

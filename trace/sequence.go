@@ -90,7 +90,8 @@ func (g *growing) takes(t *thread, latest bool) bool {
 	session := g.session != "" && g.session == t.session
 	shared, fresh := g.overlap(t)
 	if !latest && !shared && !session {
-		return false
+		// Before its first call, a run that goes on beside others has only its words to be known by.
+		return len(g.calls) == 0 && t.progress() > g.progress() && g.begins(t)
 	}
 	switch gain := t.progress() - g.progress(); {
 	case shared && fresh && g.last().kind != said, g.logged && (shared || session):

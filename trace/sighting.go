@@ -29,6 +29,8 @@ var (
 
 	callKind   = lazy.Regexp(`(?i)(tool|function)[_. -]?(call|use|invocation|request|execution)([_. -]?(start|started|begin))?$|^tool[_.]?(start|started|called)$`)
 	resultKind = lazy.Regexp(`(?i)^(tool|function|observation|toolmessage)$|(tool|function|call)[_. -]?(result|response|output|return)$`)
+	// Unlike "tool" and "function", these cannot be the kind of a call or a definition.
+	plainResultKind = lazy.Regexp(`(?i)(tool|function|call)[_. -]?(result|response|output|return)$`)
 	// Members that hold calls, and members that hold the name of a tool that was called.
 	callsKey = lazy.Regexp(`(?i)^((tool|function)[_.]?(calls?|uses?|invocations?|requests)|tools_?(called|used))$`)
 	nameKey  = lazy.Regexp(`(?i)(^|\.)tool[_.]?name$|^function_?name$|^tool$`)
@@ -49,6 +51,7 @@ type survey struct {
 	// weak only shows the file to be about calls. It counts if none was read.
 	weak    string
 	words   wordTests
+	results bool // the record has something that calls itself a tool's result
 	spanned bool // the record has spans in a known format
 }
 
@@ -106,6 +109,7 @@ func (s *survey) object(v value, in setting) {
 		if aboutTools(word) {
 			isCall = isCall || s.words.match(callKind(), word)
 			isResult = isResult || s.words.match(resultKind(), word)
+			s.results = s.results || s.words.match(plainResultKind(), word)
 		}
 	}
 	if s.call(v, in, isCall) {
@@ -118,7 +122,7 @@ func (s *survey) object(v value, in setting) {
 	}
 	for member := range v.Children() {
 		key := member.Key()
-		inner := setting{byModel: in.byModel, streamed: in.streamed || v.Has("delta")}
+		inner := setting{byModel: in.byModel, streamed: in.streamed || v.Has("delta", "tool_call_chunks")}
 		if string(key) == "function" {
 			inner.listed, inner.streamed = in.listed, inner.streamed || v.Has("index")
 		}

@@ -210,6 +210,27 @@ func (t *thread) stamp(from int, at time.Time) {
 	}
 }
 
+// settleEarlyResults gives a call the result that stands before it, as in a log that
+// lists all requests and then all responses.
+func (t *thread) settleEarlyResults() {
+	if len(t.open) == 0 {
+		return
+	}
+	early := map[string]*event{}
+	for i := range t.events {
+		if e := &t.events[i]; e.kind == answered && unique(e.id) {
+			early[e.id] = e
+		}
+	}
+	for _, n := range t.open {
+		c := t.nth(n)
+		result := early[c.id]
+		if result != nil && c.Outcome == Unknown {
+			c.Result, c.Outcome = result.Result, result.Outcome
+		}
+	}
+}
+
 // finish returns the run, or nil if the thread has no message, and whether it
 // has results but no calls.
 func (t *thread) finish() (run *Run, unanswered bool) {
@@ -217,6 +238,7 @@ func (t *thread) finish() (run *Run, unanswered bool) {
 	if len(t.calls) == 0 && !t.complete && !t.opens && !t.has(said) && !t.has(prompted) {
 		return nil, unanswered
 	}
+	t.settleEarlyResults()
 	run = &Run{Format: t.format, Name: t.name, Model: t.model, Tools: t.tools, ReadOnly: t.readOnly, Output: t.output}
 	steps := make([]step, len(t.calls))
 	for n := range steps {

@@ -41,6 +41,9 @@ func (f *file) warnOfUnread() {
 	if unread := f.ledger.unread(); len(unread) > 0 {
 		f.warn(unread[0].line, describeUnread(unread))
 	}
+	if f.firstResult > 0 && f.calls > 0 && !f.settled {
+		f.warn(f.firstResult, "the results of tools were not read, so no call has an outcome")
+	}
 	if repeated := f.ledger.repeated; repeated.what != "" {
 		f.warn(repeated.line, repeated.what)
 	}
