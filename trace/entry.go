@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/text/failure"
 	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
@@ -149,7 +150,9 @@ func (s *entrySearch) entry(v value, at position, label []byte, listed bool) boo
 		e.kind, e.Arguments = called, arguments(args)
 	}
 	failed := flagged(v) || string(v.Get("ok").Raw()) == "false"
-	if ends || failed || output.Exists() {
+	// That a call ended does not say that it succeeded.
+	succeeded := v.Get("success", "ok").Truthy() || failure.Status(v.Get("status").Text()) == failure.Succeeded
+	if failed || succeeded || output.Exists() {
 		e.settle(content(output), failed)
 	}
 	s.found = append(s.found, e)

@@ -53,8 +53,12 @@ func geminiCLIMessage(t *thread, v value) {
 		result := c.Get("result")
 		response := result.First().Get("functionResponse").Get("response")
 		if status := c.Get("status"); result.Exists() || status.Is("success", "error", "cancelled") {
-			failed := status.Is("error", "cancelled") || response.Has("error")
-			e.settle(response.Get("error", "output").Or(response).Or(result).JSON(), failed)
+			problem := response.Get("error")
+			if problem.Is("", "(none)") { // how its shell tool says that there was no error
+				problem = value{}
+			}
+			failed := status.Is("error", "cancelled") || problem.Exists()
+			e.settle(problem.Or(response.Get("output")).Or(response).Or(result).JSON(), failed)
 		}
 	}
 	if counts := v.Get("tokens"); counts.Has("input") && len(t.events) > from {

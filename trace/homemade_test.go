@@ -25,6 +25,11 @@ func TestCustomLogs(t *testing.T) {
 		"one call twice, without results": {`
 			{"event":"tool_start","name":"a","input":{}}
 			{"event":"tool_start","name":"a","input":{}}`, "a? a?"},
+		"an end that gives no outcome": {`
+			{"event":"tool_start","name":"a","input":{}}
+			{"event":"tool_end","name":"a"}
+			{"event":"tool_start","name":"b","input":{}}
+			{"event":"tool_end","name":"b","status":"ok"}`, "a? b"},
 		"payloads of mixed sessions": {`
 			{"event":"tool_start","session_id":"s","data":{"name":"a","args":{}}}
 			{"event":"tool_start","session_id":"t","data":{"name":"b","args":{}}}
@@ -48,6 +53,19 @@ func TestCustomLogs(t *testing.T) {
 	}
 }
 
+func TestInterleavedPiecesOfArguments(t *testing.T) {
+	const events = `{"type":"TOOL_CALL_START","toolCallId":"1","toolCallName":"a"}
+		{"type":"TOOL_CALL_START","toolCallId":"2","toolCallName":"b"}
+		{"type":"TOOL_CALL_ARGS","toolCallId":"1","delta":"{\"n\":"}
+		{"type":"TOOL_CALL_ARGS","toolCallId":"2","delta":"{\"n\":2}"}
+		{"type":"TOOL_CALL_ARGS","toolCallId":"1","delta":"1}"}`
+	calls := collect(t, read(events, trace.Options{}))[0].Calls
+	got := string(calls[0].Arguments) + string(calls[1].Arguments)
+	if got != `{"n":1}{"n":2}` {
+		t.Errorf("got the arguments %s", got)
+	}
+}
+
 func TestDoubtfulReadingsAreReported(t *testing.T) {
 	const history = "[" + prompt + "," + `{"role":"assistant","function_call":{"name":"a"}}]`
 	const other = "[" + prompt + "," + `{"role":"assistant","function_call":{"name":"b"}}]`
@@ -55,6 +73,7 @@ func TestDoubtfulReadingsAreReported(t *testing.T) {
 		`{"steps":[{"tool":"a","input":{}}],"audit":[{"tool":"refund","params":{}}]}`: `sees it: a call of "refund"`,
 		`{"span_id":"2","parent_id":"1","io":` + history + `}`:                        "a span of an unknown format",
 		`{"memory":` + history + `,"log":[` + other + "," + other + `]}`:              "its calls count twice",
+		`{"role":"agent","toolCalls":[{"name":"a","args":{}}],"observation":"x"}`:     "the results of tools were not read",
 		callOfA + "\n" + `{"kind":"tool_result","ref":"1","value":"x"}`:               "t.json:2: the results of tools were not read",
 	} {
 		_, warnings := readWithWarnings(t, text, "")

@@ -132,7 +132,7 @@ type ledger struct {
 	// The calls of the runs that were found by search, to notice a run that was split.
 	placed   map[mark]placement
 	split    remark
-	repeated remark
+	repeated remark // or another reason to doubt the runs
 
 	sources map[string]string // for each tool, the kind of record that its calls were first read from
 }

@@ -209,6 +209,8 @@ func (s *survey) member(key []byte, v value, in setting) {
 	}
 	switch {
 	case !aboutTools(key):
+	case string(key) == "observation":
+		s.results = true
 	case s.words.match(ignoredKey(), key):
 		return
 	case s.words.match(callsKey(), key) && v.Unwrapped().Truthy():

@@ -18,7 +18,7 @@ const (
 	said                 // the model did; Result holds the text
 	called
 	answered // a result whose call has not been met
-	streamed // a piece of the last call's arguments
+	streamed // a piece of the arguments of the call with its id, or of the last call
 )
 
 // adjacent starts the turn of calls that are listed one by one. They are one
@@ -138,7 +138,11 @@ func (t *thread) add(e *event) {
 		}
 	case streamed:
 		if len(t.calls) > 0 {
-			c := t.nth(len(t.calls) - 1)
+			n, named := t.byID[e.id]
+			if !named || e.id == "" {
+				n = len(t.calls) - 1
+			}
+			c := t.nth(n)
 			c.pieces = append(c.pieces, e.pieces...)
 			return
 		}
