@@ -52,7 +52,8 @@ type entrySearch struct {
 // searchEntries looks for entries in a record in which the known formats found no call.
 func (r *record) searchEntries(v value, words wordTests) {
 	isWanted := r.format == "" || r.format == homeMade
-	if !isWanted || len(r.marks) > 0 || len(r.spans) > 0 {
+	isWhole := len(r.threads) == 1 && r.threads[0].format == tauBench
+	if !isWanted || isWhole || len(r.spans) > 0 {
 		return
 	}
 	s := entrySearch{words: words, line: r.line}

@@ -31,6 +31,7 @@ type record struct {
 
 func scanRecords(in []jsonindex.Record, format string) []record {
 	out, words := make([]record, len(in)), wordTests{}
+	known := false // a known format has found a call, so entries are of no use
 	for i, v := range in {
 		r := &out[i]
 		r.line, r.bracket, r.format = v.Line, v.Bracket, format
@@ -42,6 +43,10 @@ func scanRecords(in []jsonindex.Record, format string) []record {
 			r.native, r.err = readNative(v.Value)
 		default:
 			r.scan(v.Value, format, words)
+			known = known || len(r.marks) > 0
+			if !known {
+				r.searchEntries(v.Value, words)
+			}
 		}
 	}
 	return out
@@ -75,7 +80,6 @@ func (r *record) scan(v value, format string, words wordTests) {
 	// A result of tau-bench has no other calls than those expected of it.
 	if len(r.threads) != 1 || r.threads[0].format != tauBench {
 		r.audit(v, words)
-		r.searchEntries(v, words)
 	}
 }
 
