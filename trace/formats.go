@@ -30,12 +30,16 @@ func init() {
 		{name: "codex", family: codexFamily, whole: codexLine},
 		{name: geminiCLI, whole: geminiCLIRecord},
 		{name: copilotCLI, whole: copilotCLIEvent},
+		{name: "vscode-chat", whole: vsCodeChat},
 		{name: "opencode", whole: openCodeMessage, part: openCodePart},
 		{name: "openhands", whole: openHandsEvent},
+		{name: "ag-ui", whole: agUIEvent},
 		{name: "mcp", whole: mcpMessage},
 		{name: pydanticAI, whole: pydanticMessage, part: pydanticPart},
 		{name: "sharegpt", whole: shareGPTMessage},
 		{name: "claude-code", family: "anthropic", whole: claudeCodeLine},
+		{name: "llamaindex", whole: llamaIndexMessage},
+		{name: "fast-agent", whole: fastAgentMessage},
 		{name: "langchain", whole: langChainMessage, part: langChainPart},
 		{name: "vercel", whole: vercelResult, part: vercelPart},
 		{name: "adk", family: "gemini", whole: adkEvent},
@@ -45,6 +49,7 @@ func init() {
 		{name: "anthropic", part: anthropicPart},
 		{name: "gemini", part: geminiPart},
 		{name: "bedrock", part: bedrockPart},
+		{name: "goose", part: goosePart},
 		{name: "otlp"},
 		{name: "jaeger", family: "otlp"},
 		{name: "mlflow", family: "otlp"},
@@ -53,6 +58,8 @@ func init() {
 		{name: "langsmith", family: "otlp", spans: langSmithRun},
 		{name: "langgraph", family: "otlp", spans: langGraphEvent},
 		{name: "openai-agents", family: "otlp", spans: agentsSpan},
+		{name: "braintrust", family: "otlp", spans: braintrustRow},
+		{name: homeMade},
 	}
 }
 

@@ -18,7 +18,7 @@ const (
 	said                 // the model did; Result holds the text
 	called
 	answered // a result whose call has not been met
-	streamed // a piece of the last call's arguments
+	streamed // a piece of the arguments of the call with its id, or of the last call
 )
 
 // adjacent starts the turn of calls that are listed one by one. They are one
@@ -138,7 +138,11 @@ func (t *thread) add(e *event) {
 		}
 	case streamed:
 		if len(t.calls) > 0 {
-			c := t.nth(len(t.calls) - 1)
+			n, named := t.byID[e.id]
+			if !named || e.id == "" {
+				n = len(t.calls) - 1
+			}
+			c := t.nth(n)
 			c.pieces = append(c.pieces, e.pieces...)
 			return
 		}
@@ -210,6 +214,27 @@ func (t *thread) stamp(from int, at time.Time) {
 	}
 }
 
+// settleEarlyResults gives a call the result that stands before it, as in a log that
+// lists all requests and then all responses.
+func (t *thread) settleEarlyResults() {
+	if len(t.open) == 0 {
+		return
+	}
+	early := map[string]*event{}
+	for i := range t.events {
+		if e := &t.events[i]; e.kind == answered && unique(e.id) {
+			early[e.id] = e
+		}
+	}
+	for _, n := range t.open {
+		c := t.nth(n)
+		result := early[c.id]
+		if result != nil && c.Outcome == Unknown {
+			c.Result, c.Outcome = result.Result, result.Outcome
+		}
+	}
+}
+
 // finish returns the run, or nil if the thread has no message, and whether it
 // has results but no calls.
 func (t *thread) finish() (run *Run, unanswered bool) {
@@ -217,6 +242,7 @@ func (t *thread) finish() (run *Run, unanswered bool) {
 	if len(t.calls) == 0 && !t.complete && !t.opens && !t.has(said) && !t.has(prompted) {
 		return nil, unanswered
 	}
+	t.settleEarlyResults()
 	run = &Run{Format: t.format, Name: t.name, Model: t.model, Tools: t.tools, ReadOnly: t.readOnly, Output: t.output}
 	steps := make([]step, len(t.calls))
 	for n := range steps {
