@@ -83,10 +83,7 @@ func (s *span) absorb(later *span) {
 		s.call = cmp.Or(s.call, later.call)
 		return
 	}
-	s.call.learn(later.call)
-	if s.call.Result == nil {
-		s.call.Result = later.call.Result
-	}
+	s.call.complete(later.call)
 }
 
 // finish returns the whole spans. A span that is alone in its trace, as in an export of

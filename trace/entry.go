@@ -140,7 +140,9 @@ func (s *entrySearch) entry(v value, at position, label []byte, listed bool) boo
 	ends = ends || !starts && s.words.match(resultKind(), label)
 	isDefinition := label == nil && args.Has("properties")
 	isCall := len(name.Word()) > 0 && (args.Exists() || starts || listed)
-	isResult := ends && (name.IsString() || id.Exists())
+	// An end that names no call is that of the one that is waiting.
+	isBareEnd := stageOfCall().Match(label) && !v.Has(payloadKeys...)
+	isResult := ends && (name.IsString() || id.Exists() || isBareEnd)
 	if isDefinition || !isCall && !isResult {
 		return false
 	}

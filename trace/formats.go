@@ -50,7 +50,7 @@ func init() {
 		{name: "gemini", part: geminiPart},
 		{name: "bedrock", part: bedrockPart},
 		{name: "goose", part: goosePart},
-		{name: "otlp"},
+		{name: "otlp", spans: cloudTrace},
 		{name: "jaeger", family: "otlp"},
 		{name: "mlflow", family: "otlp"},
 		{name: "otel-logs", family: "otlp", spans: otelLog},

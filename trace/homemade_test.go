@@ -30,6 +30,11 @@ func TestCustomLogs(t *testing.T) {
 			{"event":"tool_end","name":"a"}
 			{"event":"tool_start","name":"b","input":{}}
 			{"event":"tool_end","name":"b","status":"ok"}`, "a? b"},
+		"an end that names no call": {`
+			{"event":"tool_start","session_id":"s","tool":"a","input":"x"}
+			{"event":"tool_start","session_id":"t","tool":"b","input":"y"}
+			{"event":"tool_end","session_id":"s","error":"no"}
+			{"event":"tool_end","session_id":"t","output":"done"}`, "a! | b"},
 		"payloads of mixed sessions": {`
 			{"event":"tool_start","session_id":"s","data":{"name":"a","args":{}}}
 			{"event":"tool_start","session_id":"t","data":{"name":"b","args":{}}}

@@ -131,6 +131,7 @@ type ledger struct {
 
 	// The calls of the runs that were found by search, to notice a run that was split.
 	placed   map[mark]placement
+	pending  map[mark]int // the lines of long calls that such a run left without a result
 	split    remark
 	repeated remark // or another reason to doubt the runs
 
@@ -145,7 +146,7 @@ type placement struct {
 }
 
 func newLedger() *ledger {
-	return &ledger{sighted: map[mark]struct{}{}, placed: map[mark]placement{}, sources: map[string]string{}}
+	return &ledger{sighted: map[mark]struct{}{}, placed: map[mark]placement{}, pending: map[mark]int{}, sources: map[string]string{}}
 }
 
 func (l *ledger) enter(marks []mark) {
@@ -207,6 +208,9 @@ func (l *ledger) place(t *thread) {
 	if t.caution != "" && len(t.calls) > 0 {
 		l.repeated.note(line, t.caution)
 	}
+	if unnamed {
+		l.placeByArguments(t, line)
+	}
 	for i := range t.events {
 		e := &t.events[i]
 		earlier, known := l.placed[markOf(byID, e.id, "", 0)]
@@ -225,6 +229,31 @@ func (l *ledger) place(t *thread) {
 	for n := range t.calls {
 		if c := t.nth(n); c.id != "" {
 			l.placed[markOf(byID, c.id, "", 0)] = placement{c.digest(), int32(line), c.Outcome == Unknown, fragment}
+		}
+	}
+}
+
+// longArguments is a size at which a model seldom writes the same arguments twice.
+const longArguments = 100
+
+// placeByArguments notices a run that goes on in a later one under new call ids. Some
+// agents write their history anew for each request.
+func (l *ledger) placeByArguments(t *thread, line int) {
+	for n := 0; n < len(t.calls) && len(l.pending) > 0; n++ {
+		c := t.nth(n)
+		if c.Outcome == Unknown || len(c.Arguments) < longArguments {
+			continue
+		}
+		earlier, found := l.pending[c.digest()]
+		if found {
+			const doubt = "a call of %.60q has no result in the run at line %d, and has one in a later run; if those are one run, its calls count more than once"
+			l.repeated.note(line, fmt.Sprintf(doubt, c.Tool, earlier))
+		}
+	}
+	for _, n := range t.open {
+		c := t.nth(n)
+		if c.Outcome == Unknown && len(c.Arguments) >= longArguments {
+			l.pending[c.digest()] = line
 		}
 	}
 }

@@ -125,3 +125,30 @@ func TestPayloadsOfPlatforms(t *testing.T) {
 		}
 	}
 }
+
+func TestHistoryUnderNewIDs(t *testing.T) {
+	long := strings.Repeat("a reason ", 20)
+	call := func(id, note string) string {
+		return `{"role":"assistant","tool_calls":[{"id":"` + id + `","function":{"name":"a","arguments":{"note":"` + note + `"}}}]}`
+	}
+	answered := func(id, note string) string {
+		return call(id, note) + `,{"role":"tool","tool_call_id":"` + id + `","content":"x"}`
+	}
+	for name, c := range map[string]struct {
+		first, second string
+		warns         bool
+	}{
+		"a result in the later run": {call("1", long), answered("2", long), true},
+		"two whole trials":          {answered("1", long), answered("2", long), false},
+		"two trials that stop":      {call("1", long), call("2", long), false},
+		"short arguments":           {call("1", "x"), answered("2", "x"), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := "[" + prompt + "," + c.first + "]\n[" + prompt + "," + c.second + "]"
+			_, warnings := readWithWarnings(t, text, "")
+			if strings.Contains(warnings, "if those are one run") != c.warns {
+				t.Errorf("got the warnings %q", warnings)
+			}
+		})
+	}
+}

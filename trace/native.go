@@ -112,13 +112,22 @@ func Line(run, session string, c Call) []byte {
 // call, and would count the call twice.
 var otherEvent = lazy.Regexp(`(?i)result|response|output|end$|finish|complete`)
 
+// stageOfCall matches the kind of a log's event that is only the start or the end of a call.
+var stageOfCall = lazy.Regexp(`(?i)^tool[_.]?(start|end)$`)
+
 // isNative reports whether a record is a line of the native format.
 func isNative(v value) bool {
 	if facts := v.Get("about"); facts.IsObject() && (v.Has("run") || facts.Has("version", "calls", "model", "usage", "output")) {
 		return true
 	}
 	tool := v.Field("tool")
-	return tool.Exists() && !tool.IsObject() && !v.Has("role", "messages", "attributes") && !otherEvent().Match(v.Get("type", "event").Word())
+	if !tool.Exists() || tool.IsObject() || v.Has("role", "messages", "attributes") {
+		return false
+	}
+	label := v.Get("type", "event").Word()
+	// A log with a line for the start of a call and another for its end is a custom one.
+	isStage := stageOfCall().Match(label) && !v.Has("run", "outcome")
+	return !isStage && !otherEvent().Match(label)
 }
 
 func readNative(v value) (*nativeLine, error) {

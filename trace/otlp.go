@@ -3,6 +3,7 @@ package trace
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/json/jsonindex"
@@ -20,6 +21,33 @@ func (a attributes) get(keys ...string) value {
 		}
 	}
 	return value{}
+}
+
+// gather returns the first of the keys that has a value. The value may be an object
+// that is spread over attributes, as tool.input is over tool.input.city and tool.input.day.
+func (a attributes) gather(keys []string) value {
+	for _, key := range keys {
+		if a[key].Exists() {
+			return a[key]
+		}
+		object := map[string]json.RawMessage{}
+		for name, v := range a {
+			rest, starts := strings.CutPrefix(name, key)
+			member, dotted := strings.CutPrefix(rest, ".")
+			if starts && dotted && v.Exists() && !a.isInsideAnother(name) {
+				object[member] = v.JSON()
+			}
+		}
+		if len(object) > 0 {
+			return jsonindex.Parse(jsonval.Encode(object))
+		}
+	}
+	return value{}
+}
+
+// isInsideAnother reports whether collect took an attribute from an object that is one too.
+func (a attributes) isInsideAnother(name string) bool {
+	return a[name[:strings.LastIndex(name, ".")]].IsObject()
 }
 
 // collect takes a list of keys and values, or an object that may be nested.
@@ -123,5 +151,19 @@ func readSpan(v value) *span {
 	a["otel.status_code"] = status.Get("code", "status_code").Or(v.Get("status_code")).Or(status)
 	a["otel.status_description"] = status.Get("message", "description").Or(v.Get("status_message"))
 	s.interpret(v.Get("name").Text(), a)
+	s.payload = loggedPayload(v.Get("body"))
 	return s
+}
+
+// loggedPayload reads the body of a log record to which an exporter, such as that of AWS,
+// has moved a span's input and output. It returns them as those of a tool, or nil.
+func loggedPayload(body value) *event {
+	input := body.Get("input").Get("messages").First().Get("content")
+	output := body.Get("output").Get("messages").First().Get("content")
+	if !input.Exists() && !output.Exists() {
+		return nil
+	}
+	var s span
+	s.readTool("", attributes{"input.value": input.Get("content").Or(input), "output.value": output.Get("message").Or(output)})
+	return s.call
 }

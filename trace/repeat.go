@@ -46,6 +46,14 @@ func (e *event) learn(again *event) {
 	e.Started, e.Ended = cmp.Or(e.Started, again.Started), cmp.Or(e.Ended, again.Ended)
 }
 
+// complete is learn for the call of a span, which can have an outcome without a result.
+func (e *event) complete(again *event) {
+	e.learn(again)
+	if e.Result == nil {
+		e.Result = again.Result
+	}
+}
+
 // join appends the next stretch of a log. Logs tell of one call in several
 // events, whereas in a plain list of messages an id used again is a new call.
 func (t *thread) join(next *thread) {

@@ -29,6 +29,9 @@ type span struct {
 	call   *event // if it is the span of a tool
 	origin string // of that: who recorded it, by which convention
 
+	// payload is set if this is a log record with the input and output of the span with its id.
+	payload *event
+
 	reply   *thread // if it is the span of a model: what that answered
 	results []event // and the latest results that it was shown
 	tokens  *Usage
@@ -52,6 +55,10 @@ var (
 	cachedKeys   = []string{"gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read", "ai.usage.cachedInputTokens"}
 
 	cacheWriteKeys = []string{"gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens", "gen_ai.usage.cache_write_input_tokens", "llm.token_count.prompt_details.cache_write", "ai.usage.inputTokenDetails.cacheWriteTokens"}
+
+	// Where a program's own instrumentation tends to put them.
+	plainArgumentKeys = []string{"tool.arguments", "tool.args", "tool.input", "gen_ai.tool.arguments", "gen_ai.tool.input"}
+	plainResultKeys   = []string{"tool.result", "tool.output", "gen_ai.tool.result", "gen_ai.tool.output"}
 
 	toolKinds  = set("tool", "execute_tool", "tools/call", "ai.toolcall")
 	modelKinds = set("llm", "chat", "completion", "text_completion", "generate_content", "ai.generatetext.dogenerate", "ai.streamtext.dostream")
@@ -132,7 +139,11 @@ func (s *span) readTool(name string, a attributes) {
 		return
 	}
 	s.call = &event{kind: called, id: a.get(idKeys...).Text()}
-	args := structured(a.get(argumentKeys...))
+	args := a.get(argumentKeys...)
+	if !args.Exists() {
+		args = a.gather(plainArgumentKeys)
+	}
+	args = structured(args)
 	// Instrumentation of a Python function records how it was called.
 	if args.Has("input_str") {
 		args = args.Get("inputs").Or(structured(args.Get("input_str")))
@@ -148,7 +159,11 @@ func (s *span) readTool(name string, a attributes) {
 	raised := a.get("exception/exception.message", "exception/exception.type")
 	failed := code == "2" || strings.HasSuffix(code, "ERROR") || a.get("error.type", "error").Truthy() ||
 		failure.Status(a["gen_ai.tool.status"].Text()) == failure.Failed || raised.Exists() && code != "1" && !strings.HasSuffix(code, "OK")
-	output := a.get(resultKeys...).Unwrapped()
+	output := a.get(resultKeys...)
+	if !output.Exists() {
+		output = a.gather(plainResultKeys)
+	}
+	output = output.Unwrapped()
 	if output.Has("output") && output.Has("kwargs") {
 		output = output.Get("output")
 	}

@@ -15,7 +15,19 @@ type tree struct {
 
 func newTree(spans []*span) *tree {
 	t := &tree{byID: make(map[string]*span, len(spans))}
+	payloads := map[string]*event{}
 	for _, s := range spans {
+		if s.payload != nil {
+			payloads[s.id] = s.payload
+		}
+	}
+	for _, s := range spans {
+		if s.payload != nil && !s.agentic {
+			continue
+		}
+		if s.call != nil && payloads[s.id] != nil {
+			s.call.complete(payloads[s.id])
+		}
 		if again := t.byID[s.id]; again == nil || !again.from.Equal(s.from) { // exporters retry
 			t.byID[s.id], t.spans = s, append(t.spans, s)
 		}
@@ -104,8 +116,8 @@ func (t *tree) executed() []*span {
 		}
 		if first == nil {
 			first, calls, running = s, append(calls, s), append(running, s)
-		} else if first.call.learn(s.call); first.call.Result == nil {
-			first.call.Result = s.call.Result
+		} else {
+			first.call.complete(s.call)
 		}
 		standsFor[s], origins[first] = first, append(origins[first], s.origin)
 	}
@@ -190,9 +202,7 @@ func (t *tree) onlyRequested(executed []*span) []request {
 			if len(c.Arguments) > 0 && c.Arguments[0] != '{' && r.Arguments != nil {
 				c.Arguments = nil
 			}
-			if c.learn(r.event); c.Result == nil {
-				c.Result = r.Result
-			}
+			c.complete(r.event)
 			copy(free[1:], free[:i])
 			free = free[1:]
 			return true
