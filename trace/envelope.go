@@ -24,7 +24,8 @@ type record struct {
 	err     error
 	entries []entry // of a log in no known format
 
-	hasResults bool       // of tools, whether or not they were read
+	hasResults bool // of tools, whether or not they were read
+	endings    []ending
 	marks      []mark     // of the calls that were read
 	sightings  []sighting // that none of those explains
 }
@@ -92,6 +93,8 @@ func (r *record) search(v value) []*thread {
 		return nil
 	case v.Has("resourceSpans", "scopeSpans"): // no other format need be tried
 		return r.searchEnvelope(v)
+	case isInspectLog(v):
+		return r.searchList(v.Get("samples"))
 	}
 	if r.readSpans(v) {
 		return nil

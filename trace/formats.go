@@ -25,6 +25,7 @@ func init() {
 		{name: "native"},
 		{name: tauBench, family: "openai-chat", whole: tauBenchRun},
 		{name: "agentsnap", whole: agentsnapRun},
+		{name: "inspect", family: "openai-chat", whole: inspectSample},
 		{name: "atif", whole: atifRun},
 		{name: "swe-agent", whole: sweAgentRun},
 		{name: "codex", family: codexFamily, whole: codexLine},

@@ -114,6 +114,7 @@ func (r *record) audit(v value, words wordTests) {
 	s := survey{words: words, spanned: len(r.spans) > 0}
 	s.walk(v, setting{})
 	r.doubt, r.hasResults = cmp.Or(r.doubt, s.weak), s.results
+	r.endings = s.endings
 	r.sightings = slices.DeleteFunc(append(r.sightings, s.found...), func(s sighting) bool {
 		return slices.ContainsFunc(s.marks, func(m mark) bool {
 			_, found := slices.BinarySearch(r.marks, m)

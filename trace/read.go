@@ -64,7 +64,7 @@ func Read(r io.Reader, name string, opts Options) iter.Seq2[*Run, error] {
 			yield(nil, fmt.Errorf("unknown trace format %q; use one of %s", opts.Format, strings.Join(Formats(), ", ")))
 			return
 		}
-		f := &file{name: name, opts: opts, yield: yield, ledger: newLedger()}
+		f := &file{name: name, opts: opts, yield: yield, ledger: newLedger(), endings: newEndingLedger()}
 		if err := f.read(r); err != nil && !f.stopped {
 			yield(nil, err)
 		}
@@ -78,12 +78,13 @@ type file struct {
 	yield   func(*Run, error) bool
 	stopped bool
 
-	native nativeRuns
-	traces traces
-	parts  assembly
-	ledger *ledger
-	top    sequence
-	array  *topArray
+	native  nativeRuns
+	traces  traces
+	parts   assembly
+	ledger  *ledger
+	endings *endingLedger
+	top     sequence
+	array   *topArray
 
 	homeMade homeMadeLog
 
@@ -175,6 +176,9 @@ func (f *file) add(r *record) error {
 	for _, s := range r.sightings {
 		f.ledger.sight(r.line, s)
 	}
+	for _, e := range r.endings {
+		f.endings.sight(r.line, e)
+	}
 	if r.hasResults {
 		f.firstResult = cmp.Or(f.firstResult, r.line)
 	}
@@ -231,28 +235,43 @@ func (f *file) emitThread(t *thread) {
 	if unanswered {
 		f.doubt.note(max(1, t.line), "the result of a tool")
 	}
-	if run != nil {
-		f.emit(run)
+	if run == nil {
+		return
 	}
+	f.judge(run)
+	if t.format != tauBench { // which is not searched for endings
+		f.endings.enterThread(t, run)
+	}
+	f.pass(run)
 }
 
 func (f *file) emit(run *Run) {
+	f.judge(run)
+	f.pass(run)
+}
+
+// judge gives the calls of a run their final outcomes.
+func (f *file) judge(run *Run) {
+	run.Format = cmp.Or(f.opts.Format, run.Format)
+	for i := range run.Calls {
+		c := &run.Calls[i]
+		f.settled = f.settled || c.Outcome != Unknown
+		if c.Outcome == OK && failedByText(c.Result, run.Format, f.opts.ErrorPattern) {
+			c.Outcome = Error
+		}
+		f.endings.enterTool(c)
+	}
+}
+
+// pass gives a run to the caller.
+func (f *file) pass(run *Run) {
 	if len(run.Calls) == 0 && len(f.homeMade.entries) > 0 {
 		f.homeMade.held = append(f.homeMade.held, run)
 		return
 	}
 	f.releaseHeld()
 	run.File, run.Index = f.name, f.runs
-	if f.opts.Format != "" {
-		run.Format = f.opts.Format
-	}
 	f.runs, f.calls = f.runs+1, f.calls+len(run.Calls)
-	for i := range run.Calls {
-		f.settled = f.settled || run.Calls[i].Outcome != Unknown
-		if c := &run.Calls[i]; c.Outcome == OK && failedByText(c.Result, run.Format, f.opts.ErrorPattern) {
-			c.Outcome = Error
-		}
-	}
 	f.stopped = f.stopped || !f.yield(run, nil)
 }
 

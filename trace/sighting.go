@@ -47,7 +47,8 @@ var (
 
 // A survey finds the sightings in one record.
 type survey struct {
-	found []sighting
+	found   []sighting
+	endings []ending
 	// weak only shows the file to be about calls. It counts if none was read.
 	weak    string
 	words   wordTests
@@ -112,6 +113,7 @@ func (s *survey) object(v value, in setting) {
 			s.results = s.results || s.words.match(plainResultKind(), word)
 		}
 	}
+	s.ending(v, isCall || isResult || in.listed)
 	if s.call(v, in, isCall) {
 		s.nested(v)
 		return
@@ -206,6 +208,9 @@ func hasObject(v value) bool {
 func (s *survey) member(key []byte, v value, in setting) {
 	if !v.Truthy() || v.IsNumber() {
 		return
+	}
+	if aboutTools(key) && s.words.match(resultsKey(), key) {
+		s.resultsMember(v)
 	}
 	switch {
 	case !aboutTools(key):

@@ -41,10 +41,24 @@ func (f *file) warnOfUnread() {
 	if unread := f.ledger.unread(); len(unread) > 0 {
 		f.warn(unread[0].line, describeUnread(unread))
 	}
-	if f.firstResult > 0 && f.calls > 0 && !f.settled {
-		f.warn(f.firstResult, "the results of tools were not read, so no call has an outcome")
-	}
+	f.warnOfLostEndings()
 	if repeated := f.ledger.repeated; repeated.what != "" {
 		f.warn(repeated.line, repeated.what)
+	}
+}
+
+// warnOfLostEndings reports results and failure marks that the calls which were read do not have.
+func (f *file) warnOfLostEndings() {
+	lost, unmatched := f.endings.lostResults(), f.endings.unmatched
+	switch {
+	case f.firstResult > 0 && f.calls > 0 && !f.settled:
+		f.warn(f.firstResult, "the results of tools were not read, so no call has an outcome")
+	case lost != "":
+		f.warn(max(1, f.firstResult), lost)
+	case unmatched.what != "":
+		f.warn(unmatched.line, unmatched.what)
+	}
+	if line := f.endings.lostFailure(); line > 0 {
+		f.warn(line, "a call seems to be marked as failed in a way that was not read, so it counts as a success")
 	}
 }
