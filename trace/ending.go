@@ -19,7 +19,7 @@ var (
 	// Members that hold what one call or several gave back.
 	resultsKey = lazy.Regexp(`(?i)^(tool|function)_?(call_?)?(results?|responses?|outputs?)$`)
 	// Members in which a logger says more about a call. They are not the tool's own answer.
-	remarkKeys = []string{"metadata", "meta", "extra", "state", "status", "execution"}
+	remarkKeys = []string{"metadata", "meta", "extra", "state", "status", "outcome", "execution"}
 	errorKeys  = []string{"error_message", "errorMessage", "error_text", "errorText", "error_type", "exception", "failed", "tool_error"}
 )
 

@@ -10,9 +10,9 @@ import (
 
 var (
 	runIDKeys   = []string{"session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "threadId", "trace_id", "traceId", "run_id", "runId"}
-	taskKeys    = []string{"question", "query", "prompt", "task", "goal", "user_input", "user_query", "user_message"}
+	taskKeys    = []string{"question", "query", "prompt", "task", "task_id", "goal", "user_input", "user_query", "user_message"}
 	payloadKeys = []string{"data", "payload", "details"}
-	outputOfOne = []string{"result", "output", "tool_result", "tool_output", "tool_response", "observation", "response", "content"}
+	outputOfOne = []string{"result", "output", "tool_result", "tool_output", "tool_response", "tool_return", "observation", "response", "content"}
 
 	endKind = lazy.Regexp(`(?i)^(post_?tool_?use.*|.*tool([_. -]?(call|use|execution))?[_. -]?(end|ended|complete|completed|done|finished|error|failed))$`)
 )
@@ -126,7 +126,7 @@ func (s *entrySearch) labelOf(v value) []byte {
 	return nil
 }
 
-var labelKeys = slices.Concat(kindOfKeys, spanKindKeys, []string{"hook_event_name", "step_type", "action"})
+var labelKeys = slices.Concat(kindOfKeys, spanKindKeys, []string{"hook_event_name", "step_type", "message_type", "action"})
 
 // entry reports whether v is a call or a result, and if so adds it.
 func (s *entrySearch) entry(v value, at position, label []byte, listed bool) bool {

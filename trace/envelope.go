@@ -275,7 +275,7 @@ func reconcile(single, several []*thread) []*thread {
 		i := slices.IndexFunc(kept, piece.shares)
 		kept[max(i, 0)].merge(piece)
 	}
-	return kept
+	return dropRetellings(kept)
 }
 
 // answersEarlier reports whether t holds results for calls made before other's.

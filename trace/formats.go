@@ -28,9 +28,11 @@ func init() {
 		{name: "inspect", family: "openai-chat", whole: inspectSample},
 		{name: "atif", whole: atifRun},
 		{name: "swe-agent", whole: sweAgentRun},
+		{name: debugGym, whole: debugGymRun},
 		{name: "codex", family: codexFamily, whole: codexLine},
 		{name: geminiCLI, whole: geminiCLIRecord},
 		{name: copilotCLI, whole: copilotCLIEvent},
+		{name: cursorCLI, whole: cursorEvent},
 		{name: "vscode-chat", whole: vsCodeChat},
 		{name: "opencode", whole: openCodeMessage, part: openCodePart},
 		{name: "openhands", whole: openHandsEvent},
@@ -51,7 +53,7 @@ func init() {
 		{name: "gemini", part: geminiPart},
 		{name: "bedrock", part: bedrockPart},
 		{name: "goose", part: goosePart},
-		{name: "otlp", spans: cloudTrace},
+		{name: "otlp", spans: otlpRow},
 		{name: "jaeger", family: "otlp"},
 		{name: "mlflow", family: "otlp"},
 		{name: "otel-logs", family: "otlp", spans: otelLog},
@@ -80,4 +82,9 @@ func family(name string) string {
 		}
 	}
 	return name
+}
+
+// otlpRow reads a span in the form in which some store keeps it.
+func otlpRow(r *record, v value) bool {
+	return cloudTrace(r, v) || nestedRow(r, v)
 }

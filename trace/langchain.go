@@ -1,6 +1,10 @@
 package trace
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/text/failure"
+)
 
 // langChainMessage reads a message as model_dump, messages_to_dict or dumpd
 // writes it.
@@ -61,7 +65,10 @@ func langChainPart(t *thread, v value) bool {
 	case kind.Is("tool_call", "invalid_tool_call", "server_tool_call") && v.Has("name"):
 		t.call("langchain", id, v.Get("name").Text(), arguments(v.Get("args", "arguments", "input"))).hosted = kind.Is("server_tool_call")
 	case kind.Is("tool_call_response", "server_tool_result", "tool_result") && !v.Has("tool_use_id") && (id.Exists() || v.Has("name")):
-		t.result(v.Get("tool_call_id", "call_id").Or(id), v.Get("name"), content(v.Get("response", "result", "output", "content")), flagged(v))
+		outcome := v.Get("outcome")
+		output := v.Get("response", "result", "output", "content").Or(outcome.Get("result", "output", "error"))
+		failed := flagged(v) || flagged(outcome) || failure.Status(outcome.Get("type").Or(outcome).Text()) == failure.Failed
+		t.result(v.Get("tool_call_id", "call_id").Or(id), v.Get("name"), content(output), failed)
 	default:
 		return false
 	}

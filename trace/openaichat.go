@@ -10,14 +10,32 @@ func chatMessage(t *thread, v value) bool {
 	if who != nobody && !v.Field("content").Exists() && !v.Has("parts", "tool_calls", "toolCalls", "function_call") {
 		return false
 	}
-	// Without a role, a list of calls could as well be a summary of a whole run.
-	if who == nobody && (v.Field("content").Exists() && v.Get("tool_calls").First().Has("function") || v.Get("parts").IsArray() && geminiCalls(v.Get("parts"))) {
-		who = model
+	if who == nobody {
+		who = impliedSpeaker(v)
 	}
 	if who != nobody {
 		t.message(v, who)
 	}
 	return who != nobody
+}
+
+// impliedSpeaker tells who wrote a message whose role is missing or unknown.
+func impliedSpeaker(v value) speaker {
+	if parts := v.Get("parts"); parts.IsArray() && geminiCalls(parts) {
+		return model
+	}
+	// Without content, a list of calls could as well be a summary of a whole run.
+	if !v.Field("content").Exists() {
+		return nobody
+	}
+	first := v.Get("tool_calls").First()
+	switch {
+	case first.Has("function"), first.Has("call_id") && first.Has("arguments"):
+		return model
+	case v.Get("role").IsNumber() && v.Has("tool_call_id", "toolCallId"):
+		return tool
+	}
+	return nobody
 }
 
 // chatCompletion reads a response or a chunk of one. Further choices are other

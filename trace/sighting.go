@@ -20,7 +20,7 @@ type sighting struct {
 
 var (
 	callIDKeys     = []string{"tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "callId", "callID", "tool_id"}
-	toolNameKeys   = []string{"tool_name", "toolName", "function_name", "functionName", "tool", "function"}
+	toolNameKeys   = []string{"tool_name", "toolName", "function_name", "functionName", "func_name", "tool", "function"}
 	callArgsKeys   = []string{"arguments", "args", "tool_input", "toolInput", "tool_args", "toolArgs", "tool_arguments", "function_args", "tool_kwargs"}
 	looseArgsKeys  = []string{"input", "inputs", "parameters", "params", "rawInput", "state"}
 	callResultKeys = []string{"result", "results", "output", "outputs", "response", "content"}
@@ -28,7 +28,7 @@ var (
 	spanKindKeys   = []string{"type", "kind", "span_kind", "spanKind", "span_type", "spanType", "run_type", "mlflow.spanType"}
 
 	callKind   = lazy.Regexp(`(?i)(tool|function)[_. -]?(call|use|invocation|request|execution)([_. -]?(start|started|begin))?$|^tool[_.]?(start|started|called)$`)
-	resultKind = lazy.Regexp(`(?i)^(tool|function|observation|toolmessage)$|(tool|function|call)[_. -]?(result|response|output|return)$`)
+	resultKind = lazy.Regexp(`(?i)^(tool|function|observation|toolmessage)$|(tool|function|call)[_. -]?(result|response|output|return)(_message)?$`)
 	// Unlike "tool" and "function", these cannot be the kind of a call or a definition.
 	plainResultKind = lazy.Regexp(`(?i)(tool|function|call)[_. -]?(result|response|output|return)$`)
 	// Members that hold calls, and members that hold the name of a tool that was called.
@@ -36,8 +36,8 @@ var (
 	nameKey  = lazy.Regexp(`(?i)(^|\.)tool[_.]?name$|^function_?name$|^tool$`)
 	// The name of a call in a message that is spread over the attributes of a span.
 	flatNameKey = lazy.Regexp(`tool_calls\.\d+\.(tool_call\.)?(function\.)?name$`)
-	// Members that hold what a tool gave back, or what a benchmark asks for.
-	ignoredKey = lazy.Regexp(`(?i)^(function_?response|tool_?results?|evaluation_criteria|reward_info|(available|allowed)_?tools)$|tool\.(definitions|call\.result|json_schema)$`)
+	// Members that hold what a tool gave back, the parts of a shell command, or what a benchmark sets up or asks for.
+	ignoredKey = lazy.Regexp(`(?i)^(function_?response|tool_?results?|evaluation_criteria|initialization_actions|parsingResult|reward_info|(available|allowed)_?tools)$|tool\.(definitions|call\.result|json_schema)$`)
 	toolSpan   = lazy.Regexp(`(?i)^((running|execute|call)[_ ])?tool([_ -]?call)?[:._ /-]|[. ]tool$`)
 	// A call that a model wrote as text, with its name if that follows.
 	textCall = lazy.Regexp(`<tool_call>(?:\\n|\s)*(?:\{\\?["']name\\?["']: ?\\?["']([\w.-]+))?|<function=([\w.-]+)|<invoke name=\\"([\w.-]+)|Action: ?([\w. -]+)(?:\\n)+Action Input:`)
@@ -233,7 +233,7 @@ func (s *survey) member(key []byte, v value, in setting) {
 
 // aboutTools spares most words the regular expressions.
 func aboutTools(word []byte) bool {
-	for _, stem := range []string{"ool", "OOL", "unction", "all_", "observation", "_criteria", "reward_"} {
+	for _, stem := range []string{"ool", "OOL", "unction", "all_", "observation", "_criteria", "reward_", "_actions", "parsing"} {
 		if bytes.Contains(word, []byte(stem)) {
 			return true
 		}

@@ -58,16 +58,18 @@ func vercelStep(t *thread, v value) {
 // vercelPart reads a part of a model message or of a UIMessage.
 func vercelPart(t *thread, v value) bool {
 	kind := v.Get("type")
+	// In a UIMessage, "tool-result" would be a tool named result. TanStack AI's parts have other states.
+	isUIPart := v.Has("toolCallId") && v.Has("state") && !v.Get("state").Is("streaming", "complete", "error")
 	switch {
 	case kind.Is("step-start"):
 		t.batching = false
 	case v.Has("toolInvocation"):
 		vercelInvocation(t, v.Get("toolInvocation"))
-	case kind.Is("tool-call", "tool-input-available", "toolCall") && !v.Has("state") && v.Has("toolName", "name"):
+	case kind.Is("tool-call", "tool-input-available", "toolCall") && !isUIPart && v.Has("toolName", "name"):
 		vercelCall(t, v)
 	case !v.Has("toolCallId"):
 		return false
-	case v.Has("state") && (kind.Is("dynamic-tool") || strings.HasPrefix(kind.Text(), "tool-")):
+	case isUIPart && (kind.Is("dynamic-tool") || strings.HasPrefix(kind.Text(), "tool-")):
 		name := cmp.Or(v.Get("toolName").Text(), strings.TrimPrefix(kind.Text(), "tool-"))
 		e := t.call("vercel", v.Get("toolCallId"), name, arguments(v.Get("input", "rawInput")))
 		if state := v.Get("state"); state.Is("output-available", "output-error", "output-denied") {
@@ -92,7 +94,7 @@ func vercelCall(t *thread, v value) {
 
 func vercelOutput(t *thread, v value) {
 	output := v.Field("output").Or(v.Field("result")).Or(v.Get("error", "errorText", "content"))
-	failed := flagged(v) || v.Get("type").Is("tool-error", "tool-output-error", "tool-output-denied")
+	failed := flagged(v) || v.Get("state").Is("error") || v.Get("type").Is("tool-error", "tool-output-error", "tool-output-denied")
 	switch kind := output.Get("type"); {
 	case kind.Is("execution-denied"):
 		failed = true
