@@ -59,6 +59,7 @@ golden: {rules: [{name: login first, tool: refund, needs: [login]}]}
 
 	commands := regexp.MustCompile(`(?m)^\s*::[^:]*|##\[|\x1b`).FindAllString(log, -1)
 	want := []string{
+		"::notice title=Pass rates",
 		"::error file=agentkit.yaml,line=2,title=fake/get_garble [exception]", "::error file=agentkit.yaml,line=5,title=login first [needs]",
 		"::error file=.agentkit/snapshots/runs.snap,line=1,title=runs [snapshot-changed]",
 	}
@@ -75,7 +76,7 @@ golden: {rules: [{name: login first, tool: refund, needs: [login]}]}
 import junitparser, xml.dom.minidom
 print(xml.dom.minidom.parse("badge.svg").documentElement.getAttribute("aria-label"))
 print([(case.name, case.is_passed) for suite in junitparser.JUnitXml.fromfile("junit.xml") for case in suite])`)
-	if want := "agentkit: 62/100\n[('login first', False), ('runs', False), ('get_garble', False), ('get_time', True)]\n"; got != want {
+	if want := "agentkit: 87/100\n[('login first', False), ('runs', False), ('get_garble', False), ('get_time', True)]\n"; got != want {
 		t.Errorf("the badge and the JUnit read as\n%swant\n%s", got, want)
 	}
 }
