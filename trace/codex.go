@@ -24,7 +24,9 @@ func codexLine(t *thread, v value) bool {
 	case kind.Is("response_item") && payload.IsObject():
 		codexResponseItem(t, payload)
 	case kind.Is("event_msg") && payload.IsObject():
-		codexEvent(t, payload)
+		if !repeatsHostedSearch(payload) {
+			codexEvent(t, payload)
+		}
 	case v.Has("id") && v.Get("msg").Has("type"): // `exec --json` before threads and items
 		codexEvent(t, v.Get("msg"))
 	case kind.Is("thread.started") && v.Has("thread_id"):
@@ -69,26 +71,35 @@ func codexFailed(output json.RawMessage) bool {
 	return codexFailure().Match(output)
 }
 
-// codexEventTools names the tool of each event that tells of a call.
-var codexEventTools = map[string]string{"exec_command": "exec_command", "patch_apply": "apply_patch", "mcp_tool_call": ""}
+// repeatsHostedSearch reports whether an event of a rollout tells of a search by the provider.
+// Its response item may have no id to match it by. A script's calls have ids of their own form.
+func repeatsHostedSearch(event value) bool {
+	item := event.Get("item")
+	isSearch := event.Get("type").Is("web_search_begin", "web_search_end") || item.Get("type").Is("WebSearch")
+	id := event.Get("call_id").Or(item.Get("id")).Text()
+	return isSearch && !strings.HasPrefix(id, "exec-")
+}
+
+// codexEventTools has the tools whose events are not named after them.
+var codexEventTools = map[string]string{"patch_apply": "apply_patch"}
 
 // codexEvent reads an event. Most tell again of a call that the model made, and add
 // only its outcome. The others are calls that a script of the model made.
 func codexEvent(t *thread, v value) {
 	kind := v.Get("type").Text()
 	stem, ended := strings.CutSuffix(kind, "_end")
-	tool, isCall := codexEventTools[strings.TrimSuffix(stem, "_begin")]
+	stem, began := strings.CutSuffix(stem, "_begin")
 	switch {
 	case kind == "token_count":
 		codexTotals(t, v.Get("info").Get("total_token_usage"))
 	case kind == "task_complete":
 		t.output = v.Get("last_agent_message").JSON()
-	case kind == "item_completed" && !v.Get("item").Get("type").Is("AgentMessage", "WebSearch"):
+	case kind == "item_completed" && !v.Get("item").Get("type").Is("AgentMessage"):
 		codexItem(t, v.Get("item"), true)
-	case isCall && v.Has("call_id"):
+	case (began || ended) && v.Has("call_id"):
 		invocation, result := v.Get("invocation"), v.Get("result")
-		args := cmp.Or(string(arguments(invocation.Get("arguments"))), string(members(v, "command", "changes")))
-		e := t.call(codexFamily, v.Get("call_id"), cmp.Or(invocation.Get("tool").Text(), tool), nil)
+		args := cmp.Or(string(arguments(invocation.Get("arguments"))), string(members(v, "command", "changes", "query")))
+		e := t.call(codexFamily, v.Get("call_id"), cmp.Or(invocation.Get("tool").Text(), codexEventTools[stem], stem), nil)
 		if e.update = true; args != "" {
 			e.Arguments = json.RawMessage(args)
 		}

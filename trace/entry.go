@@ -14,7 +14,10 @@ var (
 	payloadKeys = []string{"data", "payload", "details"}
 	outputOfOne = []string{"result", "output", "tool_result", "tool_output", "tool_response", "tool_return", "observation", "response", "content"}
 
-	endKind = lazy.Regexp(`(?i)^(post_?tool_?use.*|.*tool([_. -]?(call|use|execution))?[_. -]?(end|ended|complete|completed|done|finished|error|failed))$`)
+	endKind = lazy.Regexp(`(?i)^(post_?tool_?use.*|.*tool([_. -]?(call|use|execution|execute|exec|invoke|run))?[_. -]?(end|ended|complete|completed|done|finished|success|succeeded|error|failed|failure))$`)
+
+	successKind = lazy.Regexp(`(?i)(success|succeeded)$`)
+	failureKind = lazy.Regexp(`(?i)(error|failed|failure)$`)
 )
 
 // An entry is a call or a result in a log that a program writes in its own way.
@@ -152,9 +155,10 @@ func (s *entrySearch) entry(v value, at position, label []byte, listed bool) boo
 	if isCall {
 		e.kind, e.Arguments = called, arguments(args)
 	}
-	failed := flagged(v) || string(v.Get("ok").Raw()) == "false"
+	failed := flagged(v) || string(v.Get("ok").Raw()) == "false" || s.words.match(failureKind(), label)
 	// That a call ended does not say that it succeeded.
 	succeeded := v.Get("success", "ok").Truthy() || failure.Status(v.Get("status").Text()) == failure.Succeeded
+	succeeded = succeeded || s.words.match(successKind(), label)
 	if failed || succeeded || output.Exists() {
 		e.settle(content(output), failed)
 	}

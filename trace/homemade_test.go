@@ -30,6 +30,11 @@ func TestCustomLogs(t *testing.T) {
 			{"event":"tool_end","name":"a"}
 			{"event":"tool_start","name":"b","input":{}}
 			{"event":"tool_end","name":"b","status":"ok"}`, "a? b"},
+		"ends whose kind gives the outcome": {`
+			{"type":"tool.execute_start","data":{"tool":"a","toolCallId":"1"}}
+			{"type":"tool.execute_success","data":{"tool":"a","toolCallId":"1"}}
+			{"type":"tool_run_started","data":{"tool":"b"}}
+			{"type":"tool_run_failed","data":{"tool":"b"}}`, "a b!"},
 		"an end that names no call": {`
 			{"event":"tool_start","session_id":"s","tool":"a","input":"x"}
 			{"event":"tool_start","session_id":"t","tool":"b","input":"y"}

@@ -27,7 +27,7 @@ var (
 	kindOfKeys     = []string{"type", "kind", "part_kind", "event", "event_type", "role", "from", "source", "sessionUpdate"}
 	spanKindKeys   = []string{"type", "kind", "span_kind", "spanKind", "span_type", "spanType", "run_type", "mlflow.spanType"}
 
-	callKind   = lazy.Regexp(`(?i)(tool|function)[_. -]?(call|use|invocation|request|execution)([_. -]?(start|started|begin))?$|^tool[_.]?(start|started|called)$`)
+	callKind   = lazy.Regexp(`(?i)(tool|function)[_. -]?((call|use|invocation|request|execution)([_. -]?(start|started|begin))?|(execute|exec|invoke|run)[_. -]?(start|started|begin))$|^tool[_.]?(start|started|called)$`)
 	resultKind = lazy.Regexp(`(?i)^(tool|function|observation|toolmessage)$|(tool|function|call)[_. -]?(result|response|output|return)(_message)?$`)
 	// Unlike "tool" and "function", these cannot be the kind of a call or a definition.
 	plainResultKind = lazy.Regexp(`(?i)(tool|function|call)[_. -]?(result|response|output|return)$`)
