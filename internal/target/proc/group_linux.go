@@ -74,7 +74,7 @@ func readOnce(path string, buffer []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer syscall.Close(file) //nolint:errcheck // it was only read
+	defer syscall.Close(file)
 	n, err := syscall.Read(file, buffer)
 	return buffer[:max(n, 0)], err
 }
