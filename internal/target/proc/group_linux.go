@@ -13,7 +13,7 @@ func attributes() *syscall.SysProcAttr {
 }
 
 const (
-	// maxPasses bounds the search for processes that start others as fast as they are killed.
+	// maxPasses ends the search even if processes start others as fast as they are killed.
 	maxPasses = 20
 	// maxRereads bounds the wait, in milliseconds, for a process that is starting a program.
 	maxRereads = 200
@@ -56,14 +56,13 @@ func environment(dir string, buffer []byte) []byte {
 		if err != nil || len(env) > 0 {
 			break
 		}
-		active := isActive(dir)
-		if active {
-			time.Sleep(time.Millisecond)
-		}
-		env, err = readOnce(dir+"/environ", buffer)
-		if !active {
+		if !isActive(dir) {
+			// The new program may have finished starting since the last read.
+			env, _ = readOnce(dir+"/environ", buffer)
 			break
 		}
+		time.Sleep(time.Millisecond)
+		env, err = readOnce(dir+"/environ", buffer)
 	}
 	return env
 }
@@ -79,7 +78,7 @@ func readOnce(path string, buffer []byte) ([]byte, error) {
 	return buffer[:max(n, 0)], err
 }
 
-// isActive reports whether a process runs a program, and is running or waits for the disk.
+// isActive reports whether a user process is running (state R) or waits for the disk (state D).
 func isActive(dir string) bool {
 	_, err := os.Readlink(dir + "/exe")
 	if err != nil {
