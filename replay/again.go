@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/engine/check"
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
@@ -77,7 +78,7 @@ func (f *Failure) Again(ctx context.Context, target *runner.Target, vet func([]t
 	var now Replay
 	var err error
 	for try := 0; try < f.tries() && r.Err() == nil && err == nil; try++ {
-		v, o, shows := ch.Confirm(ctx, r, c, want)
+		v, o, shows := confirm(ctx, r, ch, c, want, try)
 		now = Replay{State: Fixed, Outcomes: slices.Concat(o.Setup, o.Results), Stderr: o.Stderr}
 		advice := target.BlockedWrite(o.Stderr)
 		if shows && f.Study != nil && advice != "" {
@@ -102,6 +103,17 @@ func (f *Failure) Again(ctx context.Context, target *runner.Target, vet func([]t
 		err = errors.New("max_calls left no room for its calls")
 	}
 	return now, cmp.Or(r.Close(), err)
+}
+
+// confirm plays a case once. Every other try of a race sends its calls in reverse; the
+// results keep the order of the case.
+func confirm(ctx context.Context, r *runner.Runner, ch *check.Check, c runner.Case, want outcome.Verdict, try int) (check.Violation, runner.Observation, bool) {
+	if !c.IsRace() || try%2 == 0 {
+		return ch.Confirm(ctx, r, c, want)
+	}
+	v, o, shows := ch.Confirm(ctx, r, c.Reversed(), want)
+	slices.Reverse(o.Results)
+	return v, o, shows
 }
 
 func (f *Failure) tries() int {

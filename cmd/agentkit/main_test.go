@@ -175,6 +175,9 @@ func (w *workspace) replayAll(r report.Results, state string, args ...string) {
 	w.t.Helper()
 	var files []string
 	for _, f := range r.Findings {
+		if f.Flaky && strings.Contains(f.Message, "parallel calls") {
+			continue // a race that is seldom lost may be won in every replay
+		}
 		if f.Failure != "" {
 			files = append(files, f.Failure)
 		} else if f.Severity == report.Error && f.Check != report.Schema {

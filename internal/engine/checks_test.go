@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -226,4 +227,37 @@ func TestJobsAndShardsChangeNoFinding(t *testing.T) {
 	if first.Calls+second.Calls > whole.Calls*5/4 {
 		t.Errorf("the shards made %d and %d calls, and one run %d", first.Calls, second.Calls, whole.Calls)
 	}
+}
+
+// A short write that ends after a long one leaves the long one's end behind.
+func TestReplaySendsARaceInBothOrders(t *testing.T) {
+	store := func(truncates bool) memory.Target {
+		return func(string) []memory.Tool {
+			var stored string
+			save := memory.Define("save", `"text": `+text, nil, func(c *memory.Call) any {
+				stored = ""
+				c.Later(func() {
+					if truncates {
+						stored = ""
+					}
+					stored = c.Text("text") + stored[min(len(stored), len(c.Text("text"))):]
+				})
+				return "saved"
+			})
+			load := memory.Define("load", "", nil, func(*memory.Call) any {
+				if strings.Count(stored, ".") > 1 {
+					return errors.New("the store is corrupt")
+				}
+				return stored
+			})
+			return []memory.Tool{save, load.Reading()}
+		}
+	}
+	saving := func(value string) runner.Step {
+		return runner.Step{Call: tool.Call{Tool: "save", Arguments: json.RawMessage(`{"text": "` + value + `"}`)}}
+	}
+	shortFirst := runner.Case{Steps: runner.Together([]runner.Step{saving("ab."), saving("abcdef.")}), Reads: []tool.Call{{Tool: "load"}}}
+	var v check.Violation
+	v.Tool, v.Check, v.Cause, v.Message = "save", report.PoisonedState, "parallel", "load then fails"
+	checkReplay(t, replay.New("t", check.Find(report.PoisonedState, "reads-work"), v, shortFirst), store(false), store(true))
 }

@@ -74,6 +74,20 @@ func (c Case) Last() Step {
 	return c.Steps[len(c.Steps)-1]
 }
 
+// IsRace reports whether the steps under test are all sent at once.
+func (c Case) IsRace() bool {
+	return len(c.Steps) > 1 && !slices.ContainsFunc(c.Steps[1:], func(s Step) bool { return !s.Parallel })
+}
+
+// Reversed returns a race with its calls sent last to first. The call that is sent first
+// mostly ends first, and many races show in one order only.
+func (c Case) Reversed() Case {
+	steps := slices.Clone(c.Steps)
+	slices.Reverse(steps)
+	c.Steps = Together(steps)
+	return c
+}
+
 // An Observation is what one playing of a case showed.
 type Observation struct {
 	Setup   []outcome.Outcome // if the setup was played for this case
