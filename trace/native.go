@@ -25,6 +25,7 @@ type nativeLine struct {
 	Result    json.RawMessage `json:"result,omitempty"`
 	Outcome   Outcome         `json:"outcome,omitempty"`
 	Blocked   string          `json:"blocked,omitempty"`
+	HandledAs Handling        `json:"handled_as,omitempty"`
 	Batch     json.RawMessage `json:"batch,omitempty"`
 	Overlaps  int             `json:"overlaps,omitempty"`
 	Start     time.Time       `json:"start,omitzero"`
@@ -66,7 +67,7 @@ func Write(w io.Writer, run *Run) error {
 		}
 		lines[i] = nativeLine{
 			Tool: c.Tool, Arguments: c.Arguments, Result: c.Result, Outcome: c.Outcome, Blocked: c.Blocked,
-			Batch: fmt.Append(nil, batch), Start: c.Started, End: c.Ended,
+			HandledAs: c.HandledAs, Batch: fmt.Append(nil, batch), Start: c.Started, End: c.Ended,
 		}
 		if n := sort.Search(len(calls)-i-1, func(j int) bool { return c.Before(calls[i+1+j]) }); calls[i+n].Begin > c.Begin {
 			lines[i].Overlaps = n
@@ -93,7 +94,11 @@ func Line(run, session string, c Call) []byte {
 			line = append(append(append(append(append(line, '"'), name...), `":`...), raw...), ',')
 		}
 	}
-	for _, text := range [][2]string{{"run", run}, {"session", session}, {"tool", c.Tool}, {"outcome", string(c.Outcome)}, {"blocked", c.Blocked}} {
+	texts := [][2]string{
+		{"run", run}, {"session", session}, {"tool", c.Tool},
+		{"outcome", string(c.Outcome)}, {"blocked", c.Blocked}, {"handled_as", string(c.HandledAs)},
+	}
+	for _, text := range texts {
 		if text[1] != "" {
 			member(text[0], jsonval.Encode(text[1]))
 		}
@@ -151,6 +156,10 @@ func readNative(v value) (*nativeLine, error) {
 		line.Blocked, line.Outcome = cmp.Or(blocked.Text(), "guard"), Error
 	}
 	var err error
+	line.HandledAs, err = readHandling(v.Get("handled_as"))
+	if err != nil {
+		return nil, err
+	}
 	if line.Start, line.End, err = nativeTimes(v); err != nil {
 		return nil, err
 	}
@@ -264,7 +273,10 @@ func (n *nativeRuns) add(line *nativeLine, emit func(*Run)) {
 		}
 	}
 	if line.Tool != "" {
-		call := Call{Tool: line.Tool, Arguments: line.Arguments, Result: line.Result, Outcome: line.Outcome, Blocked: line.Blocked, Started: line.Start, Ended: line.End}
+		call := Call{
+			Tool: line.Tool, Arguments: line.Arguments, Result: line.Result, Outcome: line.Outcome,
+			Blocked: line.Blocked, HandledAs: line.HandledAs, Started: line.Start, Ended: line.End,
+		}
 		r.steps = append(r.steps, step{call, line.Batch != nil && bytes.Equal(line.Batch, r.batch), line.Overlaps})
 		r.batch, r.batched = line.Batch, r.batched || line.Batch != nil || line.Overlaps > 0
 	}

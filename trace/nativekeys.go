@@ -12,6 +12,18 @@ import (
 // A keyWarning is about a key of a native line that was not understood.
 type keyWarning struct{ key, message string }
 
+// readHandling takes the value of "handled_as", which an ordinary call does not have.
+func readHandling(v value) (Handling, error) {
+	if !v.Exists() {
+		return "", nil
+	}
+	handling := Handling(v.Text())
+	if !v.IsString() || !slices.Contains([]Handling{"", Handoff, Answered}, handling) {
+		return "", fmt.Errorf(`"handled_as" is %.40s; write "handoff" or "answered", or leave it out`, v.Raw())
+	}
+	return handling, nil
+}
+
 // readOutcome takes "outcome", or else what the keys of other loggers say. Among
 // those, any sign of failure wins.
 func (line *nativeLine) readOutcome(v value) error {
@@ -91,7 +103,7 @@ var lookalikes = []struct {
 }
 
 var nativeKeys = set("tool", "run", "run_id", "runId", "session", "arguments", "args", "input", "result", "output",
-	"outcome", "status", "success", "error", "is_error", "isError", "blocked", "batch", "overlaps", "start", "end", "about")
+	"outcome", "status", "success", "error", "is_error", "isError", "blocked", "handled_as", "batch", "overlaps", "start", "end", "about")
 
 // noteUnreadKeys warns of each unknown key that seems to give what the line lacks.
 func (line *nativeLine) noteUnreadKeys(v value) {

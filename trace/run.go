@@ -17,6 +17,18 @@ const (
 	Unknown Outcome = "unknown" // the call has no recorded result
 )
 
+// A Handling says what took the place of a tool that ran. It is "" for an ordinary call.
+type Handling string
+
+// The handlings.
+const (
+	// Handoff is a call that passed the conversation to another agent.
+	Handoff Handling = "handoff"
+	// Answered is a call that the model asked for and no tool ran: a callback, a guardrail
+	// or the framework answered or blocked it, or the tool does not exist.
+	Answered Handling = "answered"
+)
+
 // A Call is one use of a tool.
 type Call struct {
 	Tool string
@@ -29,6 +41,8 @@ type Call struct {
 	// Blocked names the guard's layer that kept the call from the tool, if one did. To
 	// the model it was an error, and to the rules it never happened.
 	Blocked string
+	// HandledAs is "" for an ordinary call.
+	HandledAs Handling
 
 	// Begin and End place the call among the others of its run, on a clock that
 	// only counts; see [Call.Before]. Begin <= End.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/agentkit/agentkit/tool"
+	"github.com/agentkit/agentkit/trace"
 )
 
 // The variables that a recorder reads.
@@ -35,6 +36,8 @@ type event struct {
 	Batch string `json:"batch"`
 	// Source is the absolute path of the file that defines the tool, if known.
 	Source string `json:"source"`
+	// HandledAs is "" for an ordinary call.
+	HandledAs trace.Handling `json:"handled_as"`
 
 	// An end has these.
 	Result json.RawMessage `json:"result"`
