@@ -51,13 +51,19 @@ type Call struct {
 	Started, Ended time.Time
 }
 
-// Status is the outcome, or "blocked".
+// Status is "blocked", "answered", "handoff" for a handoff that did not fail, or else the outcome.
 func (c Call) Status() string {
-	if c.Blocked != "" {
+	switch {
+	case c.Blocked != "":
 		return "blocked"
+	case c.HandledAs == Answered, c.HandledAs == Handoff && c.Outcome != Error:
+		return string(c.HandledAs)
 	}
 	return string(c.Outcome)
 }
+
+// Happened reports whether the call was carried out: it was neither blocked nor answered.
+func (c Call) Happened() bool { return c.Blocked == "" && c.HandledAs != Answered }
 
 // Before reports whether c finished before other started. Two calls of one
 // parallel batch are not ordered either way.

@@ -97,7 +97,7 @@ func Runs(calls []Call, unnamed string) []*trace.Run {
 		byName[name] = append(byName[name], c)
 	}
 	for _, run := range runs {
-		run.Calls = place(byName[run.Name])
+		run.Calls = WithHandoffs(place(byName[run.Name]))
 		run.Started = run.Calls[0].Started
 		run.Ended = slices.MaxFunc(run.Calls, func(a, b trace.Call) int { return a.Ended.Compare(b.Ended) }).Ended
 	}
