@@ -73,6 +73,7 @@ type Checker struct {
 	writes    *writeFilter
 	scenarios map[string]*scenario
 	findings  []report.Finding
+	ignored   int  // handoffs and answered calls that met a snapshot of format 1
 	failed    bool // a run could not be checked, so what is stale is unknown
 }
 
@@ -146,6 +147,9 @@ func (c *Checker) check(s *scenario, run *trace.Run) error {
 
 // record adds a finding if got matches none of the paths.
 func (c *Checker) record(s *scenario, run *trace.Run, paths accepted, got *snapshot) {
+	if paths[0].format == 1 {
+		got = c.inFormat1(got)
+	}
 	best := nearest(c.compareWith(paths, got, run))
 	if len(best.changes) == 0 {
 		return
@@ -197,7 +201,7 @@ func (c *Checker) Finish(complete bool) (*report.Results, error) {
 		results.Rules = append(results.Rules, row)
 	}
 	notes, err := c.writeDrafts(own)
-	results.Notes = notes
+	results.Notes = append(notes, c.ignoredNotes()...)
 	errs := []error{err}
 	if c.opts.Mode == Effects {
 		c.writes.explain(results)

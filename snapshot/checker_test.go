@@ -123,11 +123,12 @@ func TestVersion1AlwaysReads(t *testing.T) {
 		}
 	}
 	for broken, want := range map[string]string{
-		"":                         `a.snap:1: expected "agentkit snapshot 1"`,
-		"agentkit snapshot 3\n":    "upgrade agentkit",
-		text + "<<<<<<< HEAD\n":    "a.snap:12: expected a call",
-		text + "a {x: int} -> ok":  "a.snap:12: expected a call",
-		"agentkit snapshot 1\n\n ": "a.snap:2: expected scenario",
+		"":                          `a.snap:1: expected "agentkit snapshot 2"`,
+		"agentkit snapshot 3\n":     "upgrade agentkit",
+		text + "<<<<<<< HEAD\n":     "a.snap:12: expected a call",
+		text + "a {x: int} -> ok":   "a.snap:12: expected a call",
+		text + "a {} -> handoff ok": "a.snap:12: format 1 has no handoffs",
+		"agentkit snapshot 1\n\n ":  "a.snap:2: expected scenario",
 	} {
 		_, err := parse("a.snap", broken, r)
 		mentions(t, err, want)

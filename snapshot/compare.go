@@ -23,6 +23,8 @@ const (
 
 var outcomeLabels = map[trace.Outcome]string{trace.Error: "now fails", trace.OK: "now succeeds", trace.Unknown: "no result"}
 
+var handlingLabels = map[trace.Handling]string{"": "now runs", trace.Handoff: "now handoff", trace.Answered: "now answered"}
+
 // compare lists the changes that mode does not allow. None means a match.
 func compare(stored, fresh *snapshot, mode string) []change {
 	want, got := stored.calls, fresh.calls
@@ -56,9 +58,12 @@ func compare(stored, fresh *snapshot, mode string) []change {
 		if w.pins != g.pins || !argumentsFit(w.form, g.form, mode) {
 			changes = append(changes, change{labelChanged, w, g, mode})
 		}
-		if w.outcome != g.outcome {
+		switch {
+		case w.handling != g.handling:
+			changes = append(changes, change{handlingLabels[g.handling], w, g, mode})
+		case w.outcome != g.outcome:
 			changes = append(changes, change{outcomeLabels[g.outcome], w, g, mode})
-		} else if w.result != g.result {
+		case w.result != g.result:
 			changes = append(changes, change{labelResult, w, g, mode})
 		}
 	}

@@ -24,7 +24,8 @@ func TestMain(m *testing.M) {
 }
 
 // runOf reads calls written as `tool ARGUMENTS => RESULT`. A leading & puts one
-// in the batch of the call before, and a leading ! makes it fail.
+// in the batch of the call before, and a leading ! makes it fail. After those, > marks a
+// handoff and ~ an answered call.
 func runOf(file, name string, calls ...string) *trace.Run {
 	run, clock := &trace.Run{File: file, Name: name}, 0
 	for _, s := range calls {
@@ -37,7 +38,8 @@ func runOf(file, name string, calls ...string) *trace.Run {
 		if failed {
 			c.Outcome = trace.Error
 		}
-		s, result, ok := strings.Cut(s, " => ")
+		c.HandledAs = map[byte]trace.Handling{'>': trace.Handoff, '~': trace.Answered}[s[0]]
+		s, result, ok := strings.Cut(strings.TrimLeft(s, ">~"), " => ")
 		if ok {
 			c.Result = json.RawMessage(result)
 		}

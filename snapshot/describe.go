@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/trace"
 )
 
 const (
@@ -15,6 +16,10 @@ const (
 	maxDifferences = 8
 	maxLineLength  = 400
 )
+
+var handlingPhrases = map[trace.Handling]string{
+	"": "run by its tool", trace.Handoff: "a handoff", trace.Answered: "answered without its tool",
+}
 
 // tally counts the changes by label, and lists the labels as they first appear.
 func tally(changes []change) (labels []string, counts map[string]int) {
@@ -77,6 +82,8 @@ func (c change) String() string {
 		what = strings.Join(all, "; ")
 	case labelResult:
 		what = wasNow("the result", c.want.result, c.got.result, "not recorded")
+	case handlingLabels[c.got.handling]:
+		what = wasNow("it", handlingPhrases[c.want.handling], handlingPhrases[c.got.handling], "")
 	default:
 		what = wasNow("the outcome", string(c.want.outcome), string(c.got.outcome), "")
 	}

@@ -60,11 +60,12 @@ func (w *writeFilter) isWrite(tool string, run *trace.Run) bool {
 }
 
 // effects returns the writes of s that did not fail, sorted. One with no recorded result
-// stays, since it may well have had its effect.
+// stays, since it may well have had its effect. A handoff or an answered call ran no tool, so
+// it is no write.
 func (w *writeFilter) effects(s *snapshot, run *trace.Run) *snapshot {
-	kept := &snapshot{scenario: s.scenario}
+	kept := &snapshot{scenario: s.scenario, format: s.format}
 	for _, c := range s.calls {
-		if w.isWrite(c.tool, run) && c.outcome != trace.Error {
+		if c.handling == "" && w.isWrite(c.tool, run) && c.outcome != trace.Error {
 			kept.calls = append(kept.calls, c)
 		}
 	}

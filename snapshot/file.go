@@ -15,7 +15,7 @@ import (
 
 const (
 	magic       = "agentkit snapshot "
-	version     = 2 // which adds separator; a file with one path is still written as 1
+	version     = 2 // which adds separator, handoffs and answered calls
 	separator   = "or:"
 	extension   = ".snap"
 	maxFileSize = 256 << 20
@@ -24,6 +24,7 @@ const (
 // A snapshot is the shape of a run: a fresh one, or one path of a file.
 type snapshot struct {
 	scenario string
+	format   int // that of its file; the present one for a fresh run
 	calls    []call
 }
 
@@ -35,11 +36,12 @@ type call struct {
 
 // A form is all that is compared of a call.
 type form struct {
-	tool    string
-	args    *shape
-	pins    string
-	outcome trace.Outcome
-	result  string // its type; "" if there is none
+	tool     string
+	args     *shape
+	pins     string
+	handling trace.Handling
+	outcome  trace.Outcome
+	result   string // its type; "" if there is none
 
 	line string // all of the above, as the file has it
 }
@@ -56,7 +58,11 @@ func (f *form) seal() {
 	if f.pins != "" {
 		b = append(append(b, " with "...), f.pins...)
 	}
-	b = append(append(b, " -> "...), f.outcome...)
+	b = append(b, " -> "...)
+	if f.handling != "" {
+		b = append(append(b, f.handling...), ' ')
+	}
+	b = append(b, f.outcome...)
 	if f.result != "" {
 		b = append(append(b, ' '), f.result...)
 	}
@@ -81,11 +87,7 @@ func (s *snapshot) String() string { return accepted{s}.String() }
 // String returns the text of the file.
 func (paths accepted) String() string {
 	var b strings.Builder
-	format := 1
-	if len(paths) > 1 {
-		format = version
-	}
-	fmt.Fprintf(&b, "%s%d\nscenario: %q\n", magic, format, paths[0].scenario)
+	fmt.Fprintf(&b, "%s%d\nscenario: %q\n", magic, paths[0].format, paths[0].scenario)
 	for i, path := range paths {
 		if i > 0 {
 			b.WriteString("\n" + separator + "\n")
@@ -127,10 +129,12 @@ func parse(path, data string, r *reducer) (accepted, error) {
 	}
 	lines := strings.Split(data, "\n")
 	stated, ok := strings.CutPrefix(strings.TrimSpace(lines[0]), magic)
-	if v, err := strconv.Atoi(stated); !ok || err != nil || v < 1 {
-		return nil, broken(1, fmt.Sprintf("expected \"%s1\"", magic))
-	} else if v > version {
-		return nil, fmt.Errorf("%s:1: the snapshot has format %d, and this agentkit reads up to %d; upgrade agentkit", path, v, version)
+	format, err := strconv.Atoi(stated)
+	if !ok || err != nil || format < 1 {
+		return nil, broken(1, fmt.Sprintf("expected \"%s%d\"", magic, version))
+	}
+	if format > version {
+		return nil, fmt.Errorf("%s:1: the snapshot has format %d, and this agentkit reads up to %d; upgrade agentkit", path, format, version)
 	}
 
 	s, scenario := &snapshot{}, ""
@@ -167,6 +171,9 @@ func parse(path, data string, r *reducer) (accepted, error) {
 			if f = parseForm(line); f == nil {
 				return nil, broken(number, "expected a call, such as `refund {amount: number} -> ok object`")
 			}
+			if f.handling != "" && format == 1 {
+				return nil, broken(number, "format 1 has no handoffs and no answered calls")
+			}
 			f.args.drop(r.ignore.tool(f.tool))
 			f.seal()
 			forms[line] = f
@@ -179,7 +186,7 @@ func parse(path, data string, r *reducer) (accepted, error) {
 		return nil, broken(2, `expected scenario: "NAME"`)
 	}
 	for _, s := range paths {
-		s.scenario = scenario
+		s.scenario, s.format = scenario, format
 		s.sort()
 	}
 	return paths, nil
@@ -191,8 +198,9 @@ func parseForm(line string) *form {
 	if arrow < 0 {
 		return nil
 	}
-	outcome, result, _ := strings.Cut(line[arrow+len(" -> "):], " ")
-	f := &form{outcome: trace.Outcome(outcome), result: result}
+	handling, ending := cutHandling(line[arrow+len(" -> "):])
+	outcome, result, _ := strings.Cut(ending, " ")
+	f := &form{handling: handling, outcome: trace.Outcome(outcome), result: result}
 	if !slices.Contains([]trace.Outcome{trace.OK, trace.Error, trace.Unknown}, f.outcome) || result != "" && !slices.Contains(kindNames, result) {
 		return nil
 	}
@@ -220,4 +228,14 @@ func parseForm(line string) *form {
 		return nil
 	}
 	return f
+}
+
+// cutHandling takes the handling, if there is one, off what follows a call's arrow.
+func cutHandling(ending string) (handling trace.Handling, rest string) {
+	word, rest, _ := strings.Cut(ending, " ")
+	handling = trace.Handling(word)
+	if handling != trace.Handoff && handling != trace.Answered {
+		return "", ending
+	}
+	return handling, rest
 }

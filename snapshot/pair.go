@@ -46,6 +46,7 @@ func (l likeness) keys(f *form, mode string) (group, bucket string) {
 	b = append(append(b, f.pins...), 0)
 	if l == sameCall {
 		group = f.line
+		b = append(b, f.handling...)
 		b = append(append(append(b, f.outcome...), f.result...), 0)
 	} else {
 		group = string(f.args.appendTo(b, false))

@@ -63,6 +63,8 @@ type draft struct {
 	paths  accepted
 	stored int          // how many of the paths, from the first, the file has now
 	taken  map[int]bool // the paths that a run matched, from 1
+	// outdated says that the file has an earlier format.
+	outdated bool
 }
 
 // accept makes the run a path of its scenario, unless it matches one.
@@ -73,10 +75,11 @@ func (c *Checker) accept(s *scenario, run *trace.Run, got *snapshot) error {
 			return err
 		}
 		s.draft = &draft{paths: paths, stored: len(paths), taken: map[int]bool{}}
+		s.draft.outdated = len(paths) > 0 && paths[0].format < version
 	}
 	d, matched := s.draft, false
 	for _, result := range c.compareWith(d.paths, got, run) {
-		if len(result.changes) == 0 {
+		if len(result.changes) == 0 && !result.lacksHandled() {
 			d.taken[result.path], matched = true, true
 		}
 	}
@@ -98,11 +101,11 @@ func (c *Checker) accept(s *scenario, run *trace.Run, got *snapshot) error {
 func (d *draft) final(keepAll bool) (paths accepted, dropped int) {
 	for i, path := range d.paths {
 		if keepAll || d.taken[i+1] {
-			paths = append(paths, path)
+			paths = append(paths, &snapshot{scenario: path.scenario, format: version, calls: path.calls})
 		}
 	}
 	dropped = len(d.paths) - len(paths)
-	if dropped == 0 && len(paths) == d.stored {
+	if dropped == 0 && len(paths) == d.stored && !d.outdated {
 		return nil, 0
 	}
 	return paths, dropped

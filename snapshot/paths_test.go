@@ -85,7 +85,7 @@ func TestSeveralPaths(t *testing.T) {
 
 	mentions(t, must(checkAll(Options{Dir: dir, Update: true}, refuse)).Notes, "dropped 2 accepted paths")
 	text := string(must(os.ReadFile(filepath.Join(dir, "s.snap"))))
-	if text != "agentkit snapshot 1\nscenario: \"s\"\n\nrefuse ? -> ok\n" {
+	if text != "agentkit snapshot 2\nscenario: \"s\"\n\nrefuse ? -> ok\n" {
 		t.Error(text)
 	}
 }

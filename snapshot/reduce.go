@@ -37,7 +37,7 @@ func newReducer(opts Options) (*reducer, error) {
 }
 
 func (r *reducer) reduce(run *trace.Run) (*snapshot, error) {
-	snap := &snapshot{calls: make([]call, 0, len(run.Calls))}
+	snap := &snapshot{format: version, calls: make([]call, 0, len(run.Calls))}
 	forms := map[string]*form{}
 	position := 0
 	for batch, calls := range run.Batches() {
@@ -47,9 +47,10 @@ func (r *reducer) reduce(run *trace.Run) (*snapshot, error) {
 			if ignore.here() {
 				continue
 			}
-			f := &form{tool: c.Tool, outcome: cmp.Or(c.Outcome, trace.Unknown)}
-			// What an error looks like is no part of the agent's behaviour.
-			if f.outcome != trace.Error {
+			f := &form{tool: c.Tool, handling: c.HandledAs, outcome: cmp.Or(c.Outcome, trace.Unknown)}
+			// What an error looks like is no part of the agent's behaviour, and neither is
+			// the message with which a framework confirms a handoff.
+			if f.outcome != trace.Error && f.handling != trace.Handoff {
 				f.result = resultType(c.Result)
 			}
 			if c.Arguments != nil {
