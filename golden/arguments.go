@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/internal/text/nearest"
 	"github.com/agentkit/agentkit/internal/text/words"
 	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/trace"
 )
 
 // checkArguments returns what a call's arguments break.
@@ -45,7 +46,7 @@ func (m *monitor) checkArguments(c *call) (broken []violation) {
 	}
 	validator, known := m.schemas.of(c.Tool)
 	switch names := m.schemas.names; {
-	case !known && len(names()) > 0:
+	case !known && len(names()) > 0 && c.HandledAs != trace.Handoff: // a list of tools need not have the handoffs
 		message := "is none of the tools that exist"
 		if near := nearest.Name(c.Tool, names()); near != "" {
 			message += "; the nearest is " + near

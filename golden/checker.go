@@ -8,10 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/json/schema"
-	"github.com/agentkit/agentkit/internal/text/glob"
-	"github.com/agentkit/agentkit/internal/text/nearest"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/trace"
 )
@@ -20,7 +17,7 @@ import (
 type Checker struct {
 	rules    *Rules
 	schemas  schemas
-	roles    map[string][]*roles // by tool, then by rule
+	roles    map[callee][]*roles // by tool, then by rule
 	offered  map[string]bool     // tools that exist, called or not
 	tallies  []tally             // by rule
 	findings []report.Finding
@@ -41,15 +38,17 @@ type tally struct {
 // project's targets serve, for runs that do not record them; it may be nil.
 func (rs *Rules) NewChecker(served map[string]json.RawMessage) *Checker {
 	return &Checker{
-		rules: rs, roles: map[string][]*roles{}, offered: map[string]bool{}, tallies: make([]tally, len(rs.rules)),
+		rules: rs, roles: map[callee][]*roles{}, offered: map[string]bool{}, tallies: make([]tally, len(rs.rules)),
 		schemas: schemas{targets: served, compiled: map[string]*schema.Validator{}},
 	}
 }
 
-func (c *Checker) rolesOf(tool string) []*roles {
+func (c *Checker) rolesOf(recorded trace.Call) []*roles {
+	tool := calleeOf(recorded)
 	if c.roles[tool] == nil {
+		tool.name = strings.Clone(tool.name)
 		for _, r := range c.rules.rules {
-			c.roles[strings.Clone(tool)] = append(c.roles[tool], r.roles(tool))
+			c.roles[tool] = append(c.roles[tool], r.roles(tool))
 		}
 	}
 	return c.roles[tool]
@@ -65,7 +64,7 @@ func (c *Checker) Skip(run *trace.Run) {
 		}
 	}
 	for _, call := range run.Calls {
-		c.rolesOf(call.Tool)
+		c.rolesOf(call)
 	}
 }
 
@@ -77,7 +76,7 @@ func (c *Checker) Check(run *trace.Run) {
 	c.Skip(run)
 	c.schemas.run, c.calls = run.Tools, c.calls[:0]
 	for i, recorded := range run.Calls {
-		if recorded.Blocked == "" {
+		if recorded.Happened() {
 			c.calls = append(c.calls, call{Call: recorded, number: i + 1})
 		}
 	}
@@ -107,7 +106,7 @@ func (c *Checker) Check(run *trace.Run) {
 // follow returns what the calls break of the rule at index, which m monitors.
 func (c *Checker) follow(m *monitor, index int, calls []call) (all []violation) {
 	for i := range calls {
-		is := c.rolesOf(calls[i].Tool)[index]
+		is := c.rolesOf(calls[i].Call)[index]
 		all = append(all, m.start(&calls[i], is)...)
 		all = append(all, m.finish(&calls[i], is)...)
 	}
@@ -156,7 +155,7 @@ func (m *monitor) finding(run *trace.Run, broken []violation, calls []call) repo
 // applies the minimum pass rates to them.
 func (c *Checker) Finish() *report.Results {
 	results := &report.Results{Findings: c.findings}
-	seen := slices.Concat(jsonval.Keys(c.roles), jsonval.Keys(c.offered), jsonval.Keys(c.schemas.targets))
+	seen := c.seen()
 	for i, r := range c.rules.rules {
 		warn := func(check report.Check, cause, message string) *report.Finding {
 			results.Findings = append(results.Findings, report.Finding{
@@ -175,32 +174,17 @@ func (c *Checker) Finish() *report.Results {
 			results.Findings = append(results.Findings, *t.doubt)
 		}
 		for _, pattern := range r.unseen(seen) {
-			message := fmt.Sprintf("no run has a tool named %s", pattern)
-			if near := nearest.Name(strings.Trim(pattern, "*"), seen); near != "" {
-				message += fmt.Sprintf("; did you mean %s?", near)
-			} else if r.Deny {
+			hint := seen.hint(pattern)
+			if hint == "" && r.Deny {
 				continue // that is what the rule hopes for
 			}
-			warn("unseen-tool", pattern, message)
+			warn("unseen-tool", pattern, "no run has a tool named "+pattern+hint)
 		}
 		if len(r.Needs) > 0 && slices.Equal(r.Tool, r.Needs) && len(r.Needs) == 1 {
 			warn("unseen-tool", "", "a tool never needs itself, so this needs asks for nothing")
 		}
 	}
 	return results
-}
-
-// unseen lists the rule's names that match none of the tools.
-func (r *rule) unseen(tools []string) []string {
-	var names []string
-	for _, s := range slices.Concat(r.tools, r.except, r.needs, r.followedBy, r.notAfter) {
-		for _, pattern := range s.patterns {
-			if pattern != "*" && !slices.Contains(names, pattern) && !slices.ContainsFunc(tools, func(t string) bool { return glob.Match(pattern, t) }) {
-				names = append(names, pattern)
-			}
-		}
-	}
-	return names
 }
 
 // TB is the part of [testing.TB] that [Check] needs.

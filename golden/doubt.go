@@ -19,7 +19,7 @@ func (c *Checker) noteDoubt(index int, run *trace.Run) {
 	var doubted []int
 	for i := range c.calls {
 		call := &c.calls[i]
-		if call.Outcome == trace.OK && r.countsOn(c.rolesOf(call.Tool)[index]) && failure.InResult(call.Result) {
+		if call.Outcome == trace.OK && r.countsOn(c.rolesOf(call.Call)[index]) && failure.InResult(call.Result) {
 			doubted = append(doubted, i)
 		}
 	}

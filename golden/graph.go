@@ -17,7 +17,7 @@ func (rs *Rules) findCycle() error {
 		for i, r := range rs.rules {
 			for _, need := range r.needs {
 				for _, next := range need.patterns {
-					if done[next] || !r.asks(tool, need) {
+					if done[next] || !r.asks(callee{name: tool}, need) {
 						continue
 					}
 					if at := slices.Index(path, next); at >= 0 {

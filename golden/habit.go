@@ -62,7 +62,7 @@ type usages map[argument]map[string]usage
 func usagesOf(run *trace.Run) usages {
 	all := usages{}
 	for _, c := range run.Calls {
-		if c.Blocked != "" {
+		if !c.Happened() {
 			continue
 		}
 		for _, arg := range plainArguments(c) {

@@ -56,7 +56,7 @@ type roles struct {
 	meets, follows, prevents []*set // the needs, followed_by and not_after that it is in
 }
 
-func (r *rule) roles(tool string) *roles {
+func (r *rule) roles(tool callee) *roles {
 	pick := func(sets []set, keep func(set) bool) (picked []*set) {
 		for i := range sets {
 			if keep(sets[i]) {
@@ -195,8 +195,8 @@ func (m *monitor) finish(c *call, is *roles) []violation {
 func (m *monitor) end() (broken []violation) {
 	for _, c := range m.open {
 		for i := range m.followedBy {
-			s := &m.followedBy[i]
-			if s.has(c.Tool) || anyHas(m.followedBy, c.Tool) && !slices.Contains(m.Tool, c.Tool) {
+			s, tool := &m.followedBy[i], calleeOf(c.Call)
+			if s.has(tool) || anyHas(m.followedBy, tool) && !slices.Contains(m.Tool, c.Tool) {
 				continue // or the last of them could never be followed
 			}
 			switch m.related(m.last, s, c, func(other *call) bool { return c.Before(other.Call) }, len(m.followedBy) > 1) {
@@ -230,7 +230,7 @@ func (m *monitor) explain(v violation, calls []call) []report.Detail {
 	var lines []report.Detail
 	for i := range calls {
 		other := &calls[i]
-		if other == v.call || !v.other.has(other.Tool) {
+		if other == v.call || !v.other.has(calleeOf(other.Call)) {
 			continue
 		}
 		before, after := other.Before(v.call.Call), v.call.Before(other.Call)

@@ -17,6 +17,7 @@ import (
 	"github.com/agentkit/agentkit/internal/rules/price"
 	"github.com/agentkit/agentkit/internal/text/glob"
 	"github.com/agentkit/agentkit/report"
+	"github.com/agentkit/agentkit/trace"
 )
 
 // Options are the rules and what they refer to: the golden section of agentkit.yaml.
@@ -90,9 +91,26 @@ type set struct {
 	patterns []string
 }
 
-func (s set) has(tool string) bool { return glob.Any(s.patterns, tool) }
+// A callee is what a call asks for: a tool, or a handoff to another agent.
+type callee struct {
+	name    string
+	handoff bool
+}
 
-func anyHas(sets []set, tool string) bool {
+func calleeOf(c trace.Call) callee { return callee{c.Tool, c.HandledAs == trace.Handoff} }
+
+// matches reports whether a name or a glob in a rule means the callee. A handoff is no tool, so
+// only its exact name means it.
+func (c callee) matches(pattern string) bool {
+	if c.handoff {
+		return pattern == c.name || pattern == glob.Quote(c.name)
+	}
+	return glob.Match(pattern, c.name)
+}
+
+func (s set) has(tool callee) bool { return slices.ContainsFunc(s.patterns, tool.matches) }
+
+func anyHas(sets []set, tool callee) bool {
 	return slices.ContainsFunc(sets, func(s set) bool { return s.has(tool) })
 }
 
@@ -106,12 +124,12 @@ type rule struct {
 	output *schema.Validator
 }
 
-func (r *rule) covers(tool string) bool { return anyHas(r.tools, tool) && !anyHas(r.except, tool) }
+func (r *rule) covers(tool callee) bool { return anyHas(r.tools, tool) && !anyHas(r.except, tool) }
 
 // asks reports whether a call to tool needs need. A tool never needs itself, and a
 // wildcard does not make the needed tools need each other.
-func (r *rule) asks(tool string, need set) bool {
-	named := slices.ContainsFunc(r.tools, func(s set) bool { return slices.Contains(s.patterns, tool) })
+func (r *rule) asks(tool callee, need set) bool {
+	named := slices.ContainsFunc(r.tools, func(s set) bool { return slices.Contains(s.patterns, tool.name) })
 	return r.covers(tool) && !need.has(tool) && (named || !anyHas(r.needs, tool))
 }
 

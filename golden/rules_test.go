@@ -12,7 +12,8 @@ import (
 )
 
 // runOf reads calls such as `auth! | refund{"id":1} & log?`: | parts batches, & the
-// calls of one, ! marks a failure and ? a missing result.
+// calls of one, ! marks a failure and ? a missing result. A leading > marks a handoff, and ~
+// an answered call.
 func runOf(text string) *trace.Run {
 	run := &trace.Run{}
 	for tick, batch := range strings.Split(text, " | ") {
@@ -21,7 +22,8 @@ func runOf(text string) *trace.Run {
 			if outcome, marked := map[byte]trace.Outcome{'!': trace.Error, '?': trace.Unknown}[call[len(call)-1]]; marked {
 				c.Outcome, c.Result, call = outcome, []byte(`"no such user"`), call[:len(call)-1]
 			}
-			tool, args, recorded := strings.Cut(call, "{")
+			c.HandledAs = map[byte]trace.Handling{'>': trace.Handoff, '~': trace.Answered}[call[0]]
+			tool, args, recorded := strings.Cut(strings.TrimLeft(call, ">~"), "{")
 			if c.Tool = tool; recorded {
 				c.Arguments = []byte("{" + args)
 			}

@@ -94,7 +94,7 @@ func (s *Session) rolesOf(tool string) []*roles {
 	}
 	if s.roles[tool] == nil {
 		for _, m := range s.monitors {
-			s.roles[tool] = append(s.roles[tool], m.roles(tool))
+			s.roles[tool] = append(s.roles[tool], m.roles(callee{name: tool}))
 		}
 	}
 	return s.roles[tool]
