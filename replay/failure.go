@@ -11,6 +11,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/target/agent/mistake"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/lazy"
 	"github.com/agentkit/agentkit/report"
@@ -85,6 +86,9 @@ func (f *Failure) Finding() report.Finding {
 	if f.SDK {
 		finding.Tool, finding.Severity, finding.Excused = "", report.Warning, true
 		finding.Note = "This happens in the server's SDK, before the tool's code runs. It costs no points."
+	}
+	if f.SDK && f.Check == report.EndsRun {
+		finding.Note = "The framework does this to every agent, so it costs no points."
 	}
 	return finding
 }
@@ -166,7 +170,20 @@ func (f *Failure) Rewrite(with func(json []byte) []byte) {
 }
 
 // Steps lists every call that playing the failure may make.
-func (f *Failure) Steps() []runner.Step {
+func (f *Failure) Steps() (steps []runner.Step) {
+	for _, step := range f.plannedSteps() {
+		m, isMistake := mistake.In(step.Call)
+		switch {
+		case !isMistake:
+			steps = append(steps, step)
+		case m.Tool != "" && m.Sends != mistake.Handoff:
+			steps = append(steps, runner.Step{Call: m.Call})
+		}
+	}
+	return steps
+}
+
+func (f *Failure) plannedSteps() []runner.Step {
 	if f.Read != nil && f.Study == nil {
 		return append(slices.Clip(f.Calls), runner.Step{Call: *f.Read})
 	}

@@ -28,6 +28,7 @@ const (
 	WrongHint         Check = "wrong-hint"
 	Uncaught          Check = "uncaught"
 	EndsRun           Check = "ends-run"
+	BadRequest        Check = "bad-request"
 	WrongRefusal      Check = "wrong-refusal"
 	BrokenProperty    Check = "property"
 	Unevaluated       Check = "unevaluated"
@@ -54,8 +55,11 @@ var checks = map[Check]about{
 		means: "The tool hit a programming error, such as a TypeError, a panic or an HTTP 500. An error that it raises on purpose is no finding.",
 		fix:   "Handle this input, or refuse it with a message that tells the model what to send."},
 	EndsRun: {valid: 0.50, invalid: 0.25,
-		means: "An exception left the tool, and its framework ends the agent's run on it. If the tool raised it on purpose, it is a warning and costs nothing.",
+		means: "An exception left the tool, and its framework ends the agent's run on it; or a whole agent died. If the tool raised it on purpose, it is a warning and costs nothing.",
 		fix:   "Return the error as the tool's result, or have the framework hand it to the model."},
+	BadRequest: {valid: 0.50, invalid: 0.25,
+		means: "A whole agent sent its model a request that the provider refuses with the status 400, such as one with a call that has no result. That ends the run.",
+		fix:   "Send the model's own message back, and then one result, as text, for each of its calls."},
 	BadOutput: {valid: 0.50, invalid: 0.25,
 		means: "The tool returned what cannot be serialised, is no valid result, or breaks its own output schema.",
 		fix:   "Return a result that fits the protocol and the output schema, or correct that schema."},

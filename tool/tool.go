@@ -53,7 +53,9 @@ type Result struct {
 	Missing    string          // what the tool's surroundings lack, as "what: detail", if that is why it failed
 	Unchecked  string          // why the result was not checked against its schema, if it has one
 	Denied     bool            // the service did not accept the credentials
-	Withheld   string          // why the call was not sent, if it could have locked the run out
+	Withheld   string          // why the call was not sent, or never got its result
+	Rejected   string          // why a model provider would refuse the request with which an agent went on
+	EndedRun   bool            // Thrown was seen to end the run of a whole agent
 	Judgements []Judgement     // of the properties that the target evaluates itself
 }
 
@@ -78,6 +80,8 @@ type Thrown struct {
 	Deliberate bool `json:"deliberate"`
 	// Fault says that it is a bug whatever its class, as a panic or an HTTP 500 is.
 	Fault bool `json:"fault"`
+	// Framework says that an agent's framework raised it, and no line of the agent's own.
+	Framework bool `json:"framework,omitempty"`
 	// EndsRun is set if the tool's framework lets it end the agent's run. It says how, in
 	// that framework, to hand it to the model instead.
 	EndsRun string `json:"ends_run,omitempty"`

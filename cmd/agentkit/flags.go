@@ -29,7 +29,7 @@ func (s *settings) addConfigFlag(cmd *cobra.Command) {
 func (s *settings) addCallFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.DurationVar(&s.Timeout, "timeout", 0, "how long a call may take before it is a hang (default 5s)")
-	f.DurationVar(&s.StartTimeout, "start-timeout", 0, "how long a target may take to start (default 20s)")
+	f.DurationVar(&s.StartTimeout, "start-timeout", 0, "how long a target may take to start (default 20s, and 1m for an agent)")
 	f.IntVar(&s.MaxInFlight, "max-in-flight", 0, "cap the calls that one process has in flight at once")
 	f.StringVar(&s.Protocol, "protocol", "", "speak this MCP `revision`, such as 2025-06-18 (default: the newest that the server has)")
 	f.Func("rate", "cap the `calls` per second, or per unit as in 100/m", func(text string) (err error) {
@@ -40,12 +40,13 @@ func (s *settings) addCallFlags(cmd *cobra.Command) {
 
 func (s *settings) addTargetFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
+	f.BoolVar(&s.Agent, "agent", false, "COMMAND runs a whole agent, whose model agentkit plays")
 	f.StringArrayVar(&s.Env, "env", nil, "set `KEY=VALUE` for the target; VALUE may hold ${scratch} (repeatable)")
 	f.StringVar(&s.Fixtures, "fixtures", "", "copy this `folder` into ${scratch} at each start")
 	f.StringVar(&s.Dir, "dir", "", "run the target in this `folder`, which may be ${scratch}")
 	f.StringVar(&s.Interpreter, "interpreter", "", "run the module with this `program` (default: the project's own)")
 	f.StringVar(&s.Setup, "setup", "", "run this `file` before the module, to put fakes in place")
-	f.StringArrayVar(&s.AllowHosts, "allow-host", nil, "let the module reach this `host` besides loopback (repeatable)")
+	f.StringArrayVar(&s.AllowHosts, "allow-host", nil, "let the module or the agent reach this `host` besides loopback (repeatable)")
 	f.StringArrayVar(&s.Writable, "writable", nil, "let the target really change this `file or folder` (repeatable)")
 	f.StringArrayVarP(&s.Headers, "header", "H", nil, "send this `'Name: value'` with every HTTP request (repeatable)")
 	f.StringVar(&s.URL, "url", "", "the base `URL` of the service that an OpenAPI document describes")

@@ -31,17 +31,18 @@ func fuzzCommand() *cobra.Command {
 	s := &settings{}
 	cmd := runCommand(&cobra.Command{
 		Use:   "fuzz [flags] [TARGET] [-- COMMAND…]",
-		Short: "Fuzz a module, a server or a service, or the configured targets",
+		Short: "Fuzz a module, a server, a service or a whole agent, or the configured targets",
 		Long: `Fuzz the tools of TARGET, of the MCP server that COMMAND starts, or else of the targets in agentkit.yaml.
 
 TARGET is a Python file or module, a JavaScript or TypeScript file (either with :name to pick one object),
 an OpenAPI document, the URL of an MCP server, or the name of a configured target. After a URL or a
-document, COMMAND starts the service.
+document, COMMAND starts the service. With --agent, COMMAND runs a whole agent, and agentkit plays its model.
 
 Only tools that are declared read-only are called, unless you pass --allow-writes.
 ${scratch} in the command or in --env stands for a fresh folder for each process.`,
 		Example: `  agentkit fuzz --read-only 'get_*' tools.py
   agentkit fuzz --allow-writes --env 'DB=${scratch}/db.json' -- node server.js
+  agentkit fuzz --agent --allow-writes -- python main.py "I want a refund"
   agentkit fuzz --url http://localhost:8000 openapi.yaml`,
 		Args: s.takeTarget,
 	}, s, func(*project.Project) project.Stages { return project.Stages{Fuzz: true} })

@@ -150,6 +150,7 @@ func checkReplay(t *testing.T, f *replay.Failure, faulty, twin memory.Target) {
 }
 
 var answerBugs = map[report.Check]tool.Result{
+	report.BadRequest:     {Status: tool.Error, Text: "the call has no result", Rejected: "a call has no result"},
 	report.Exit:           {Status: tool.Exited, Text: "ended (exit status 3)"},
 	report.Hang:           {Status: tool.TimedOut, Text: "did not answer"},
 	report.Exception:      {Status: tool.OK, Text: `{"done": true, "warning": "'NoneType' object has no attribute 'split'"}`},

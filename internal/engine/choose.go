@@ -10,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/lint"
 	"github.com/agentkit/agentkit/internal/engine/model"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/target/agent/mistake"
 	"github.com/agentkit/agentkit/internal/text/glob"
 	"github.com/agentkit/agentkit/internal/text/nearest"
 	"github.com/agentkit/agentkit/report"
@@ -21,6 +22,7 @@ func (r *run) choose(listed []tool.Tool) {
 	r.Listed = listed
 	var callable []*model.Tool
 	around := generate.Surroundings{Pool: &r.pool, Vars: r.target.Vars, WorkDir: r.WorkDir, Protected: r.Protected, Exposed: r.Exposed != ""}
+	around.ObjectsOnly = r.takesTurns                        // the other arguments are among the mistakes of a model
 	turn := int(generate.Hash([]byte(r.target.Name)) % 1024) // so that small targets do not all start at the first shard
 	for _, t := range listed {
 		declared := t.ReadOnly
@@ -98,6 +100,9 @@ func (r *run) setCaps() {
 
 func (r *run) adviseOnPatterns(listed []tool.Tool) {
 	var names []string
+	if r.takesTurns {
+		names = append(names, mistake.Loop)
+	}
 	for _, t := range listed {
 		names = append(names, t.Name)
 	}

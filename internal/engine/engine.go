@@ -79,7 +79,8 @@ type run struct {
 	calls  *callBudget
 	stop   <-chan struct{} // closed by an interrupt
 
-	outage outage
+	outage     outage
+	takesTurns bool // the target is a whole agent
 
 	pool    generate.Pool
 	model   *model.Model
@@ -112,7 +113,9 @@ func Run(ctx context.Context, target *runner.Target, opts Options) (*Report, err
 	r.readProgram(inTime, first)
 	err := r.regress(inTime, first)
 	if err == nil {
-		err = r.explore(inTime, first, r.discover(inTime, first))
+		candidates := r.discover(inTime, first)
+		r.checkLoop(inTime, first)
+		err = r.explore(inTime, first, candidates)
 	}
 	err = cmp.Or(ignoreEnd(err), ignoreEnd(first.Close()), target.Close())
 	err = errors.Join(err, r.report())
@@ -145,6 +148,7 @@ func (r *run) begin(ctx context.Context, first *runner.Runner) error {
 	if s, ok := session.(interface{ Revision() string }); ok {
 		r.Protocols = map[string]string{r.target.Name: s.Revision()}
 	}
+	r.takesTurns = first.TakesTurns()
 	r.pool.ListFiles(session.Scratch())
 	r.choose(first.Tools(ctx))
 	r.prepareProperties()

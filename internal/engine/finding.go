@@ -138,7 +138,7 @@ func (p proof) origin() *report.Origin {
 		line := strings.ReplaceAll(strings.TrimPrefix(p.Message, "wrote "), cmp.Or(p.Tool, "\x00"), "")
 		opening := slices.DeleteFunc(words.Split(line), func(w string) bool { return strings.ContainsAny(w, "0123456789") })
 		o.Group, o.Quorum = strings.Join(opening[:2], " "), 2
-	case p.OnPurpose():
+	case p.OnPurpose() || p.Check == report.BadRequest:
 		o.Group, o.Quorum = p.Cause, 2
 	case p.envelope:
 		o.Group = "envelope"

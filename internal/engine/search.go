@@ -221,26 +221,51 @@ const (
 func (s *search) trace(ctx context.Context, batch []generate.Input) (coverage.Set, ending) {
 	u, t := s.u, s.t
 	end := succeeded
-	for _, in := range batch {
-		in = t.freshened(in)
-		allowed := u.calls.hasRoom(t.Name) && !t.shuns(in.Args) && !s.stopped(ctx)
-		if !allowed || !u.prepare(ctx, t, trial{Case: runner.Case{Setup: t.Setup}}) {
-			end = max(end, failed)
-			continue
-		}
-		o := u.r.Trace(ctx, t.Step(in))
-		u.used = o.Succeeded()
-		u.hooks(ctx, false).Saw(t.Tool, in, o, t.Setup)
-		if o.Lost() {
-			end = lost
-		} else if !o.Succeeded() {
-			end = max(end, failed)
-		}
+	size := 1
+	if u.sharesTurns(t) && u.target.MaxInFlight == 0 {
+		size = len(batch)
+	}
+	for together := range slices.Chunk(batch, size) {
+		end = max(end, s.traceTogether(ctx, together))
 	}
 	u.r.Limit = 0
 	reached := coverage.Set{}
 	reached.Add(u.r.Traced(ctx))
 	return reached, end
+}
+
+func (s *search) traceTogether(ctx context.Context, batch []generate.Input) (end ending) {
+	u, t := s.u, s.t
+	var inputs []generate.Input
+	var steps []runner.Step
+	for _, in := range batch {
+		in = t.freshened(in)
+		if u.calls.hasRoom(t.Name) && !t.shuns(in.Args) && !s.stopped(ctx) {
+			inputs, steps = append(inputs, in), append(steps, t.Step(in))
+		} else {
+			end = failed
+		}
+	}
+	if len(steps) == 0 || !u.prepare(ctx, t, trial{Case: runner.Case{Setup: t.Setup}}) {
+		return failed
+	}
+	results := u.r.Trace(ctx, steps...)
+	if len(results) < len(steps) {
+		end = failed
+	}
+	for i, o := range results {
+		u.used = o.Succeeded()
+		isUnclear := len(steps) > 1 && (o.Withheld != "" || o.Lost())
+		if !isUnclear {
+			u.hooks(ctx, false).Saw(t.Tool, inputs[i], o, t.Setup)
+		}
+		if o.Lost() || o.CostsRun() || isUnclear {
+			end = lost
+		} else if !o.Succeeded() {
+			end = max(end, failed)
+		}
+	}
+	return end
 }
 
 // freshened gives the keys in an input new names, so that it is not turned away as a duplicate.

@@ -66,6 +66,8 @@ func (r *run) fillRow(t *toolRun) {
 		row.Reason = "the run was interrupted"
 	case t.cases == 0 && r.outage.declared:
 		row.Reason = reasonOutage
+	case t.succeeded == 0 && t.withheld > 0 && r.takesTurns && !r.hasFinding(t):
+		row.Reason = t.firstWithheld
 	case t.succeeded == 0 && t.withheld > t.cases && !r.hasFinding(t):
 		row.Reason = "it could lock the run out"
 	case t.cases == 0 && r.clock.past(endOfDiscovery):

@@ -34,13 +34,16 @@ type toolRun struct {
 	missing, denied  int // calls that its surroundings failed
 	firstMissing     string
 	firstRefusal     string
-	withheld         int // calls that were not sent, since they could lock the run out
+	withheld         int // calls that were not sent, or got no result
+	firstWithheld    string
 
 	guessed time.Duration // in discovery, on calls that failed
 	waited  time.Duration // of that, on calls that its surroundings failed
 	stalled bool          // it has waited too long to go on
 	behind  bool          // max_time has cut one of its turns short
 
+	turnSize int  // how many of its calls a whole agent gets in one turn
+	tooLong  int  // the cases that have outlasted such an agent's run
 	serial   bool // its calls cannot be told apart when pipelined
 	hung     bool // a further hang is no news, so it gets less time
 	losses   struct{ valid, invalid int }
@@ -57,6 +60,7 @@ func (t *toolRun) count(in generate.Input, o outcome.Outcome) {
 	}
 	if o.Withheld != "" {
 		t.withheld++
+		t.firstWithheld = cmp.Or(t.firstWithheld, o.Withheld)
 		t.skip(laterCases, o.Withheld)
 		return
 	}
@@ -90,12 +94,19 @@ func (t *toolRun) skip(what report.Check, reason string) {
 	}
 }
 
-// noteLoss remembers a call that has cost the process, so that others like it are not sent.
+// noteLoss remembers a call if it has cost the process, so that others like it are not sent.
 func (t *toolRun) noteLoss(args any, o outcome.Outcome) {
+	if !o.Lost() && !o.CostsRun() {
+		return
+	}
 	t.serial = true
 	t.hung = t.hung || o.Status == tool.TimedOut
-	*t.lossesOn(args)++
-	if t.Working == nil {
+	// A tool that refuses by ending the run has to refuse many guesses, and may still have a bug.
+	isRefusal := o.RefusedOnPurpose()
+	if !isRefusal {
+		*t.lossesOn(args)++
+	}
+	if t.Working == nil || isRefusal && !t.Works {
 		return
 	}
 	if traits := t.Traits(args); len(traits) > 0 {
@@ -136,5 +147,8 @@ func (t *toolRun) isBlocked() bool {
 
 // hasRoom reports whether the tool may get another generated case.
 func (r *run) hasRoom(t *toolRun) bool {
+	if r.takesTurns && t.succeeded == 0 && t.withheld >= maxLosses {
+		return false // each of its calls ends the run, as a final answer does
+	}
 	return (t.limit == 0 || t.cases < t.limit) && r.calls.hasRoom(t.Name) && !t.isBlocked()
 }

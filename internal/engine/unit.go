@@ -83,9 +83,7 @@ func (u *unit) hooks(ctx context.Context, discovery bool) model.Hooks {
 					t.guessed += time.Since(began)
 				}
 			}
-			if o.Lost() {
-				t.noteLoss(in.Args, o)
-			}
+			t.noteLoss(in.Args, o)
 			c := runner.Case{Setup: setup, Steps: []runner.Step{{Call: in.Call}}}
 			u.examine(trial{Case: c, tool: mt, input: in}, runner.Observation{Results: []outcome.Outcome{o}}, answerChecks)
 			u.tryNewAgain(ctx)
@@ -143,7 +141,11 @@ func (u *unit) play(ctx context.Context, t *toolRun, source Source) {
 		return trial{}, false
 	}
 	var unclear *candidate
-	if source.Pipelines() && t.ReadOnly && !t.serial && !t.Observed && !u.calls.hasCaps() {
+	switch {
+	case !source.Pipelines():
+	case u.sharesTurns(t):
+		u.playInTurns(ctx, t, source, next)
+	case t.ReadOnly && !t.serial && !t.Observed && !u.calls.hasCaps():
 		again, unclear = u.pipeline(ctx, t, source, next)
 	}
 	losses := t.losses
@@ -233,8 +235,9 @@ func (u *unit) observed(t *toolRun, source Source, tr trial, o runner.Observatio
 	} else if len(tr.Steps) == 1 {
 		t.Note(tr.input, last)
 	}
-	if last.Lost() {
-		t.noteLoss(tr.input.Args, last)
+	t.noteLoss(tr.input.Args, last)
+	if o.TooLong {
+		t.noteTooLong()
 	}
 	if u.r.Truncated() {
 		t.skip(report.ErrorChangedState, "the target has over 2,000 files or 8 MiB, and the rest was not looked at")

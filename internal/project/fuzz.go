@@ -11,6 +11,8 @@ import (
 
 	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/target/agent"
+	"github.com/agentkit/agentkit/internal/target/agent/mistake"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/report"
@@ -20,6 +22,7 @@ import (
 // fuzz tests every target. One that cannot be tested leaves an error in the results,
 // and the others still run.
 func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, results *report.Results) error {
+	p.mayCall = true
 	kept := map[string][]saved{}
 	if stages.Regressions {
 		var err error
@@ -89,6 +92,11 @@ func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, resul
 			return err
 		}
 		found, err := test(t)
+		if whole, isAgent := t.runs.Tools.(*agent.Target); isAgent {
+			for _, note := range whole.Notes() {
+				found.Notes = append(found.Notes, configured.Name+" "+note)
+			}
+		}
 		if ctx.Err() != nil {
 			err = nil // the results say that they are incomplete
 		}
@@ -145,7 +153,7 @@ func (p *Project) needTargets() error {
 
 // provedNothing says why a run shows nothing about its tools, if that is so.
 func (p *Project) provedNothing(r *report.Results) error {
-	if slices.ContainsFunc(r.Tools, func(t report.Tool) bool { return t.Succeeded > 0 }) {
+	if slices.ContainsFunc(r.Tools, func(t report.Tool) bool { return t.Succeeded > 0 && t.Name != mistake.Loop }) {
 		return nil
 	}
 	if r.Tested() > 0 {

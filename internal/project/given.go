@@ -21,6 +21,7 @@ import (
 type Given struct {
 	Target  string // a module, a document or a URL
 	Command []string
+	Agent   bool // Command runs a whole agent
 
 	Env, Headers, AllowHosts, Writable     []string // Env is KEY=VALUE, Headers Name: value
 	Fixtures, Dir, Interpreter, Setup, URL string
@@ -35,13 +36,16 @@ func (g *Given) mayNameTarget() bool {
 // target turns the flags into what the config would say.
 func (g *Given) target() (*config.Target, error) {
 	// The shell has expanded all that was meant to be, so what is left is literal.
-	literal := strings.NewReplacer("${scratch}", "${scratch}", "${port}", "${port}", "${", "$${")
+	literal := strings.NewReplacer("${scratch}", "${scratch}", "${port}", "${port}", "${model_url}", "${model_url}", "${", "$${")
 	t := &config.Target{
 		Name: scaffold.TargetName(g.Command), Env: map[string]string{},
 		Fixtures: g.Fixtures, Dir: g.Dir, Setup: g.Setup, AllowHosts: g.AllowHosts, Writable: g.Writable, URL: g.URL,
 	}
 	for _, word := range g.Command {
 		t.Command = append(t.Command, literal.Replace(word))
+	}
+	if g.Agent {
+		t.Agent, t.Command = t.Command, nil
 	}
 	if g.Interpreter != "" {
 		t.Interpreter = []string{g.Interpreter}
@@ -119,6 +123,9 @@ func (g *Given) flags() (words []string) {
 				words = append(words, flag, value)
 			}
 		}
+	}
+	if g.Agent {
+		words = append(words, "--agent")
 	}
 	for _, pair := range g.Env {
 		if key, value, _ := strings.Cut(pair, "="); redact.SecretName(key) && !strings.Contains(value, "${") {

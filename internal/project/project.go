@@ -59,6 +59,8 @@ type Project struct {
 	rules  *golden.Rules
 	listed map[string][]tool.Tool // by target
 	began  time.Time
+	// mayCall is false while targets are started only to list their tools.
+	mayCall bool
 }
 
 // Open reads the config, if there is one to read.
@@ -97,6 +99,9 @@ func (p *Project) chooseTargets(wd string) error {
 	given := &p.flags.Given
 	if i := slices.IndexFunc(p.config.Targets, func(t *config.Target) bool { return t.Name == given.Target }); i >= 0 && given.mayNameTarget() {
 		p.config.Targets, given.Target = p.config.Targets[i:i+1], ""
+	}
+	if given.Agent && given.Command == nil {
+		return errors.New("--agent needs the agent's command after --, as in: agentkit fuzz --agent -- python main.py")
 	}
 	if !given.given() {
 		if flags := given.flags(); len(flags) > 0 {

@@ -54,7 +54,8 @@ func (p *Project) Record(ctx context.Context, r Recording, w io.Writer) error {
 			modules = append(modules, resolved.Source)
 		}
 	}
-	calls, failed := record.Run(ctx, r.Command, modules)
+	seen, failed := record.Agent{Command: r.Command, Modules: modules}.Run(ctx, false)
+	calls := seen.Calls
 	if failed != nil && !errors.Is(failed, record.ErrAgent) {
 		return failed
 	}

@@ -36,6 +36,7 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 	if p.flags.Debug && configured.Python == "" {
 		return "", fmt.Errorf("--debug works for Python modules, and %s is none; leave it out", configured.Name)
 	}
+	p.mayCall = true
 	t, err := p.prepare(configured)
 	if err != nil {
 		return "", err

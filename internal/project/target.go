@@ -17,6 +17,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/property"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/target/agent"
 	"github.com/agentkit/agentkit/internal/target/host"
 	"github.com/agentkit/agentkit/internal/target/mcp"
 	"github.com/agentkit/agentkit/internal/target/node"
@@ -25,11 +26,16 @@ import (
 	"github.com/agentkit/agentkit/internal/target/python"
 	"github.com/agentkit/agentkit/internal/target/web"
 	"github.com/agentkit/agentkit/internal/target/workspace"
+	"github.com/agentkit/agentkit/internal/text/glob"
 	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/tool"
 )
 
-const defaultStartTimeout = 20 * time.Second
+const (
+	defaultStartTimeout = 20 * time.Second
+	// agentStartTimeout is longer, since a framework takes long to import.
+	agentStartTimeout = time.Minute
+)
 
 // A target is a configured target made ready to run.
 type target struct {
@@ -83,6 +89,11 @@ func (p *Project) connect(t *config.Target, r *config.Resolved, w *workspace.Wor
 	ownPort := strings.Contains(r.URL+r.Source, web.PortPlaceholder)
 	ownFiles := (t.Dir == "" || spec.UsesScratch()) && len(t.AllowHosts) == 0
 	switch {
+	case t.IsAgent():
+		return &agent.Target{
+			Spec: spec, StartTimeout: cmp.Or(p.flags.StartTimeout, t.StartTimeout, agentStartTimeout), AllowHosts: t.AllowHosts,
+			MayTry: func(name string) bool { return p.mayTry(t, name) }, Fill: generate.Fill,
+		}, ownFiles
 	case t.Python != "":
 		return &python.Target{Module: module}, ownFiles
 	case t.Node != "":
@@ -93,6 +104,15 @@ func (p *Project) connect(t *config.Target, r *config.Resolved, w *workspace.Wor
 		return &mcp.HTTP{Service: service, Revision: revision, Fill: generate.Fill}, ownPort && spec.UsesScratch()
 	}
 	return &mcp.Stdio{Spec: spec, StartTimeout: limit, Revision: revision, Fill: generate.Fill}, spec.UsesScratch()
+}
+
+// mayTry reports whether a whole agent's tool may be called outside of the engine's count and pace.
+func (p *Project) mayTry(t *config.Target, name string) bool {
+	rule := t.Rule(name)
+	isCounted := cmp.Or(p.flags.MaxCalls, t.MaxCalls, rule.MaxCalls) > 0 || cmp.Or(p.flags.Rate, t.Rate) > 0
+	isSelected := len(p.flags.Tools) == 0 || glob.Any(p.flags.Tools, name)
+	isAllowed := p.flags.AllowWrites || glob.Any(slices.Concat(t.AllowWrites, t.ReadOnly, p.flags.ReadOnly), name)
+	return p.mayCall && isAllowed && isSelected && !isCounted && !rule.Skip
 }
 
 // callDir is where the tools resolve relative paths.
@@ -156,7 +176,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			Isolated:    isolated && reset == nil, // one instance's reset would wipe another's state
 			Protected:   w.Blocks(),
 			Exposed:     exposure(w),
-			Served:      !t.IsModule() && t.OpenAPI == "",
+			Served:      !t.IsModule() && !t.IsAgent() && t.OpenAPI == "",
 			Offline:     t.IsModule() && len(t.AllowHosts) == 0,
 			WorkDir:     callDir(t, resolved),
 			Limits: func(name string) engine.Limits {

@@ -41,6 +41,7 @@ type Check struct {
 var All = []*Check{
 	onAnswer(report.Exit), onAnswer(report.Hang), onAnswer(report.Exception), onAnswer(report.BadOutput),
 	onAnswer(report.StdoutNoise), onAnswer(report.GiantOutput), onAnswer(report.Uncaught), onAnswer(report.EndsRun),
+	onAnswer(report.BadRequest),
 	userProperties,
 	readsWork,
 	refusalChangesNothing,

@@ -71,6 +71,8 @@ type Surroundings struct {
 	WorkDir string
 	// Protected says that stray writes are blocked, and Exposed that the target could change real files.
 	Protected, Exposed bool
+	// ObjectsOnly leaves out the calls whose arguments are no object.
+	ObjectsOnly bool
 }
 
 // A Generator makes arguments for one tool. One goroutine uses it at a time; see

@@ -56,10 +56,14 @@ func (g *Generator) variations(working any, extraKeys []string) (_ []change, tru
 	changes := []change{
 		{tier: Ordinary, value: (&builder{Generator: g, optional: func(string) bool { return true }}).value(root)},
 		{tier: Edge, value: map[string]any{}},
-		{tier: Edge, value: Absent{}, meant: map[string]any{}},
-		{tier: Edge, value: nil},
-		{tier: Edge, value: ""},
-		{tier: Wrong, value: string(jsonval.Encode(working))},
+	}
+	if !g.around.ObjectsOnly {
+		changes = append(changes,
+			change{tier: Edge, value: Absent{}, meant: map[string]any{}},
+			change{tier: Edge, value: nil},
+			change{tier: Edge, value: ""},
+			change{tier: Wrong, value: string(jsonval.Encode(working))},
+		)
 	}
 	// Some faults need one field left out while the others are there.
 	full, _ := changes[0].value.(map[string]any)

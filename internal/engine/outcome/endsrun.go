@@ -27,10 +27,13 @@ func (o *Outcome) judgeEnding(d crash.Diagnosis, isRefusal bool) bool {
 	}
 	var v *Verdict
 	switch {
-	case d.Kind == crash.Bug:
+	case d.Kind == crash.Bug && !o.EndedRun:
 		v = o.blameThrown(report.Exception, "", d)
-	case d.Kind == crash.Surroundings || d.Kind == crash.BadOutput || d.OfService():
+	case d.Kind == crash.Surroundings || d.Kind == crash.BadOutput && !o.EndedRun || d.OfService():
 		return false
+	case o.Thrown.Framework:
+		v = o.blameThrown(report.EndsRun, "", d)
+		v.InSDK = true
 	case o.Thrown.Deliberate:
 		v = o.blameThrown(report.EndsRun, "", d)
 		v.Cause = OnPurpose

@@ -51,6 +51,8 @@ func (j *Judge) Outcome(t tool.Tool, call tool.Call, r tool.Result, scratch stri
 	case o.Denied:
 		o.Missing = fmt.Sprintf("the service did not accept the credentials: %.200s", inert.Squeeze(o.Shown(o.Text)))
 	case o.Missing != "":
+	case o.Rejected != "":
+		o.blame(report.BadRequest, "the provider would refuse the agent's next request: "+o.Text, o.Rejected)
 	case o.Status == tool.Error || matchesPattern:
 		o.Status = tool.Error
 		o.judgeError(t)

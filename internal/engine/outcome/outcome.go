@@ -73,11 +73,14 @@ func (o Outcome) RefusedOnPurpose() bool {
 // Lost reports whether the instance is of no more use.
 func (o Outcome) Lost() bool { return o.Status != "" && o.Status != tool.OK && o.Status != tool.Error }
 
+// CostsRun reports whether a whole agent's run has ended with the call.
+func (o Outcome) CostsRun() bool { return o.EndedRun || o.Rejected != "" }
+
 // Crash returns the fault that kept the tool from answering properly, if there is one.
 func (o Outcome) Crash() (Verdict, bool) {
 	for _, fault := range o.Faults {
 		switch fault.Check {
-		case report.Exception, report.Exit, report.Hang, report.BadOutput:
+		case report.Exception, report.Exit, report.Hang, report.BadOutput, report.BadRequest:
 			return fault, true
 		}
 	}

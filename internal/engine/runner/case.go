@@ -100,6 +100,9 @@ type Observation struct {
 	// ReadFaults holds the reads that showed a fault after the steps.
 	ReadFaults []outcome.Outcome
 
+	// TooLong says that there was no look, because a whole agent's run has too few turns.
+	TooLong bool
+
 	Control *Observation // nil if the control has not been played
 	Stderr  string
 }

@@ -45,7 +45,7 @@ func (r *Runner) rewind(ctx context.Context, to *checkpoint) bool {
 		return false
 	}
 	r.in.bound, r.in.broken = maps.Clone(to.bound), maps.Clone(to.broken)
-	r.changed, r.sinceSetup = false, 0
+	r.changed, r.sinceSetup, r.written = false, 0, nil
 	return true
 }
 

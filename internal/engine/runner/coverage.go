@@ -32,7 +32,7 @@ type meter interface {
 func (r *Runner) Program(ctx context.Context) (*coverage.Program, error) {
 	m, ok := r.Session(ctx).(meter)
 	if !ok {
-		return nil, errors.New("only Python and Node code is measured, in a module or a stdio server")
+		return nil, errors.New("only Python and Node code is measured, in a module, a stdio server or an agent")
 	}
 	code, err := m.Code(ctx)
 	if err != nil {
@@ -47,16 +47,16 @@ func (r *Runner) Program(ctx context.Context) (*coverage.Program, error) {
 	return coverage.NewProgram(code), nil
 }
 
-// Trace makes one call and no read, and keeps what the call reaches for [Runner.Traced].
-func (r *Runner) Trace(ctx context.Context, step Step) outcome.Outcome {
+// Trace makes calls together and no read, and keeps what they reach for [Runner.Traced].
+func (r *Runner) Trace(ctx context.Context, steps ...Step) []outcome.Outcome {
 	if r.in == nil || r.stopped(ctx) {
-		return outcome.Outcome{}
+		return nil
 	}
 	if !r.tracing {
 		r.Pull(ctx)
 		r.tracing = true
 	}
-	return Observation{Results: r.finish(ctx, r.begin(ctx, step))}.Last()
+	return r.playTogether(ctx, steps)
 }
 
 // Traced returns what the calls of [Runner.Trace] have reached since the last time. Calls

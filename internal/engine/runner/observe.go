@@ -61,6 +61,7 @@ func (r *Runner) Truncated() bool { return r.looks.truncated }
 // Look observes the files, and then the answers to reads. It also returns the reads
 // that showed a fault.
 func (r *Runner) Look(ctx context.Context, reads []tool.Call) (seen state.State, faults []outcome.Outcome) {
+	r.resume(ctx)
 	if r.in == nil {
 		return nil, nil
 	}
@@ -68,14 +69,18 @@ func (r *Runner) Look(ctx context.Context, reads []tool.Call) (seen state.State,
 	r.looks.truncated = r.looks.truncated || !complete
 	r.concealFiles(seen)
 	answers := r.looks.answers(seen, r.Target.Rewinds && complete)
+	together := r.readTogether(ctx, reads, func(key string) bool { return answers[key] != nil })
 	for _, read := range reads {
 		if r.in == nil {
 			break
 		}
-		key := read.Tool + string(read.Arguments) + string(r.in.bound.apply(read).Arguments)
+		key := r.readKey(read)
 		v := answers[key]
 		if v == nil {
-			o := r.read(ctx, read)
+			o, isRead := together[key]
+			if !isRead {
+				o = r.read(ctx, read)
+			}
 			v = o.View()
 			v.Name, v.Planned = read.Tool, string(read.Arguments)
 			answers[key] = v
@@ -89,6 +94,10 @@ func (r *Runner) Look(ctx context.Context, reads []tool.Call) (seen state.State,
 	return seen, faults
 }
 
+func (r *Runner) readKey(read tool.Call) string {
+	return read.Tool + string(read.Arguments) + string(r.in.bound.apply(read).Arguments)
+}
+
 // LookAgain is [Runner.Look] with every read made anew.
 func (r *Runner) LookAgain(ctx context.Context, reads []tool.Call) state.State {
 	r.looks.views = nil
@@ -100,17 +109,29 @@ func (r *Runner) LookAgain(ctx context.Context, reads []tool.Call) state.State {
 // so it gets a second try.
 func (r *Runner) read(ctx context.Context, read tool.Call) (o outcome.Outcome) {
 	for range 2 {
-		batch := r.in.begin(ctx, Step{Call: read})
-		o = Observation{Results: r.finish(ctx, batch)}.Last()
-		if r.in == nil || !o.RefusedOnPurpose() || outcome.SaysMissing(o.Text) {
+		o = Observation{Results: r.readAll(ctx, Step{Call: read})}.Last()
+		if r.in == nil || r.TakesTurns() || !o.RefusedOnPurpose() || outcome.SaysMissing(o.Text) {
 			break
 		}
 	}
 	return o
 }
 
+func (r *Runner) readAll(ctx context.Context, reads ...Step) []outcome.Outcome {
+	written := r.written
+	defer func() { r.written = written }() // a read that does not say so is no write
+	return r.call(ctx, reads, func(steps ...Step) []pending { return r.in.begin(ctx, steps...) })
+}
+
 // Observe plays a case's steps in the present state, without its setup and its control.
 func (r *Runner) Observe(ctx context.Context, c Case) Observation {
+	if r.TakesTurns() {
+		return r.observeInOneRun(ctx, c)
+	}
+	return r.observe(ctx, c)
+}
+
+func (r *Runner) observe(ctx context.Context, c Case) Observation {
 	o := Observation{Noise: r.Noise}
 	if !c.Stateful || r.in == nil {
 		o.Results = r.Play(ctx, c.Steps)
@@ -122,7 +143,7 @@ func (r *Runner) Observe(ctx context.Context, c Case) Observation {
 	r.provided = true
 	o.Results = r.Play(ctx, c.Steps)
 	r.provided = false
-	if r.in == nil || len(o.Results) < len(c.Steps) {
+	if r.in == nil || len(o.Results) < len(c.Steps) || slices.ContainsFunc(o.Results, outcome.Outcome.CostsRun) {
 		return o
 	}
 	refusal := ""
@@ -173,7 +194,11 @@ func (r *Runner) steadyLook(ctx context.Context, reads []tool.Call, noise *state
 		r.Linger(ctx, settleTime)
 	}
 	var looks []state.State
-	for range carefulLooks {
+	count := carefulLooks
+	if r.TakesTurns() {
+		count-- // an agent has few turns
+	}
+	for range count {
 		if seen := r.LookAgain(ctx, reads); r.in != nil || len(looks) == 0 {
 			looks = append(looks, seen)
 		}

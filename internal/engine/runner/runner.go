@@ -58,6 +58,10 @@ type Runner struct {
 	traced       coverage.Set
 	looks        lookCache
 	concealed    map[string]concealedFile // by name
+
+	written  []Step // the latest writes that a whole agent has made since the setup
+	renewals int    // the runs that were started because one had ended
+	renewing bool
 }
 
 // Err returns the error that stopped the runner, or nil.
@@ -69,8 +73,10 @@ func (r *Runner) Live() bool { return r.in != nil && r.err == nil }
 // Setup returns the calls that the latest [Runner.Reset] has played.
 func (r *Runner) Setup() []Step { return r.setup }
 
-// Has reports whether the live instance has been given this setup.
-func (r *Runner) Has(setup []Step) bool { return r.in != nil && sameSteps(setup, r.setup) }
+// Has reports whether the live instance has been given this setup, and can go on from there.
+func (r *Runner) Has(setup []Step) bool {
+	return r.in != nil && sameSteps(setup, r.setup) && !r.in.isWornOut()
+}
 
 // Forget makes the next [Runner.Reset] undo all calls so far, also those that only read.
 func (r *Runner) Forget() { r.changed = true }
@@ -138,6 +144,10 @@ func (r *Runner) Reset(ctx context.Context, setup []Step) {
 	if r.Has(setup) && (!r.changed || r.rewind(ctx, r.ready)) {
 		return
 	}
+	if r.in != nil && r.in.isWornOut() {
+		_ = r.Close() // Err has it
+	}
+	starts := r.Starts
 	untouched := r.in != nil && !r.changed && !r.writes(r.setup)
 	if !untouched && !r.rewind(ctx, r.blank) && !r.restart(ctx) {
 		return
@@ -147,7 +157,11 @@ func (r *Runner) Reset(ctx context.Context, setup []Step) {
 	r.setup, r.setupResults = setup, r.Play(ctx, setup)
 	r.inSetup = false
 	r.calls = r.calls[:min(before, len(r.calls)):min(before, len(r.calls))]
-	r.changed, r.sinceSetup, r.ready = false, 0, nil
+	r.changed, r.sinceSetup, r.ready, r.written = false, 0, nil, nil
+	if r.in != nil && r.in.isWornOut() && r.Starts == starts {
+		r.Reset(ctx, setup) // a new run has more turns left for it
+		return
+	}
 	if r.in != nil && r.Target.Rewinds {
 		r.ready = r.checkpoint(ctx, "ready")
 	}
@@ -200,7 +214,7 @@ func (r *Runner) Play(ctx context.Context, steps []Step) (results []outcome.Outc
 		for n < len(steps) && steps[n].Parallel && n != r.Target.MaxInFlight {
 			n++
 		}
-		played := r.playJudged(ctx, steps[:n], func() []outcome.Outcome { return r.finish(ctx, r.begin(ctx, steps[:n]...)) })
+		played := r.playJudged(ctx, steps[:n], func() []outcome.Outcome { return r.playTogether(ctx, steps[:n]) })
 		results, steps = append(results, played...), steps[n:]
 		if len(played) < n {
 			break
@@ -212,6 +226,10 @@ func (r *Runner) Play(ctx context.Context, steps []Step) (results []outcome.Outc
 // Call is [Runner.Play] for one step.
 func (r *Runner) Call(ctx context.Context, step Step) outcome.Outcome {
 	return Observation{Results: r.Play(ctx, []Step{step})}.Last()
+}
+
+func (r *Runner) playTogether(ctx context.Context, steps []Step) []outcome.Outcome {
+	return r.call(ctx, steps, func(steps ...Step) []pending { return r.begin(ctx, steps...) })
 }
 
 func (r *Runner) begin(ctx context.Context, steps ...Step) []pending {

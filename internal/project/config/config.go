@@ -40,6 +40,7 @@ type Config struct {
 
 	Targets   []*Target      `yaml:"targets" doc:"The servers, modules and services to test, by name."`
 	Fuzz      Fuzz           `yaml:"fuzz" doc:"Fuzzing settings for all targets."`
+	Scenarios []*Scenario    `yaml:"scenarios" doc:"Agents to run again from .agentkit/cassettes/NAME.jsonl, by name. Their runs are checked like recorded ones."`
 	Traces    Traces         `yaml:"traces" doc:"The recorded runs to check."`
 	Snapshots Snapshots      `yaml:"snapshots" doc:"How runs are compared with their snapshots."`
 	Golden    golden.Options `yaml:"golden" doc:"Rules that every recorded run must keep to."`
@@ -119,13 +120,14 @@ type Target struct {
 	Command []string `yaml:"command" form:"command" doc:"Starts an MCP server on stdio, or the service at url: a list of words, or a string that is split as a shell would."`
 	Python  string   `yaml:"python" doc:"A Python file or module, with :name to pick one object."`
 	Node    string   `yaml:"node" doc:"A JavaScript or TypeScript file, with :name to pick one export."`
+	Agent   []string `yaml:"agent" form:"command" doc:"Runs a whole agent, whose model agentkit plays. ${model_url} is the address of that model."`
 	OpenAPI string   `yaml:"openapi" doc:"An OpenAPI document, as a file or a URL."`
 	URL     string   `yaml:"url" doc:"An MCP server on Streamable HTTP, or the base of the OpenAPI service. With command, ${port} is a free port."`
 
 	Headers     map[string]string `yaml:"headers" form:"env" doc:"HTTP headers for every request."`
 	Interpreter []string          `yaml:"interpreter" form:"command" doc:"Runs the module. Default: the active environment, a .venv, or what is on PATH."`
 	Setup       string            `yaml:"setup" doc:"A file that runs before the module, to put fakes in place."`
-	AllowHosts  []string          `yaml:"allow_hosts" doc:"Hosts, or globs, that the module may reach besides loopback."`
+	AllowHosts  []string          `yaml:"allow_hosts" doc:"Hosts, or globs, that the module or the agent may reach besides loopback."`
 
 	Env          map[string]string           `yaml:"env" form:"env" doc:"Environment variables to set for the server."`
 	Fixtures     string                      `yaml:"fixtures" doc:"A folder whose content is copied into ${scratch} at each start."`
@@ -145,7 +147,8 @@ type Target struct {
 	StartTimeout time.Duration               `yaml:"start_timeout" doc:"How long the server may take to start. Default: 20s."`
 	Tools        []ToolRule                  `yaml:"tools" doc:"Settings for single tools, by name or glob."`
 
-	source *source // nil for a target that came from the command line
+	source     *source // nil for a target that came from the command line
+	ofScenario bool
 }
 
 // A ToolRule holds settings for the tools whose names match Glob.
@@ -237,6 +240,9 @@ func Load(path string) (*Config, error) {
 	}
 	for _, target := range config.Targets {
 		target.source = src
+	}
+	for _, scenario := range config.Scenarios {
+		scenario.source = src
 	}
 	return config, nil
 }

@@ -109,7 +109,7 @@ func structForm(t reflect.Type) form {
 	schema := object{"type": "object", "properties": properties, "additionalProperties": false}
 	if t == reflect.TypeFor[Target]() {
 		var kinds []object
-		for _, key := range []string{"command", "python", "node", "url", "openapi"} {
+		for _, key := range []string{"command", "python", "node", "agent", "url", "openapi"} {
 			kinds = append(kinds, object{"required": []string{key}})
 		}
 		schema["anyOf"] = kinds

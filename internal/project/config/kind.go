@@ -16,6 +16,9 @@ import (
 // IsModule reports whether the target is Python or Node code that agentkit loads.
 func (t *Target) IsModule() bool { return t.Python != "" || t.Node != "" }
 
+// IsAgent reports whether the target is a whole agent, whose model agentkit plays.
+func (t *Target) IsAgent() bool { return t.Agent != nil }
+
 // IsService reports whether the target is reached over HTTP.
 func (t *Target) IsService() bool { return t.URL != "" || t.OpenAPI != "" }
 
@@ -25,12 +28,15 @@ func (t *Target) Misfit() string {
 		maps.DeleteFunc(keys, func(_ string, given bool) bool { return !given })
 		return slices.Sorted(maps.Keys(keys))
 	}
-	kinds := set(map[string]bool{"python": t.Python != "", "node": t.Node != "", "openapi": t.OpenAPI != "", "url": t.URL != "", "command": t.Command != nil})
-	ofModules := set(map[string]bool{"interpreter": t.Interpreter != nil, "setup": t.Setup != "", "allow_hosts": t.AllowHosts != nil})
+	kinds := set(map[string]bool{
+		"python": t.Python != "", "node": t.Node != "", "openapi": t.OpenAPI != "", "url": t.URL != "", "command": t.Command != nil,
+		"agent": t.IsAgent(),
+	})
+	ofModules := set(map[string]bool{"interpreter": t.Interpreter != nil, "setup": t.Setup != "", "allow_hosts": t.AllowHosts != nil && !t.IsAgent()})
 	switch {
 	case len(kinds) == 0:
-		return "does not say what to test; add command: [node, server.js], or one of python, node, url and openapi"
-	case t.IsModule() && len(kinds) > 1:
+		return "does not say what to test; add command: [node, server.js], or one of python, node, agent, url and openapi"
+	case (t.IsModule() || t.IsAgent()) && len(kinds) > 1:
 		return fmt.Sprintf("has both %s and %s; give each a target of its own", kinds[1], kinds[0])
 	case !t.IsModule() && len(ofModules) > 0:
 		return fmt.Sprintf("has %s, which goes with python or node; remove it", ofModules[0])

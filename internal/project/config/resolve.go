@@ -77,7 +77,11 @@ func (r *resolver) errorf(path, format string, args ...any) error {
 	if src == nil {
 		return fmt.Errorf("%s %s", path, problem)
 	}
-	path = "targets." + r.target.Name + "." + path
+	section := "targets."
+	if r.target.ofScenario {
+		section = "scenarios."
+	}
+	path = section + r.target.Name + "." + path
 	// The words of a command given as a string have no lines of their own.
 	for src.lines[path] == 0 && strings.ContainsAny(path, ".[") {
 		path = path[:strings.LastIndexAny(path, ".[")]
@@ -156,8 +160,15 @@ func (r *resolver) command() error {
 	if r.target.IsModule() {
 		return r.interpreter()
 	}
-	for i, word := range r.target.Command {
-		word, err := r.expand(fmt.Sprintf("command[%d]", i), word)
+	key, words := "command", r.target.Command
+	if r.target.IsAgent() {
+		words = r.target.Agent
+	}
+	if r.target.IsAgent() && !r.target.ofScenario {
+		key = "agent"
+	}
+	for i, word := range words {
+		word, err := r.expand(fmt.Sprintf("%s[%d]", key, i), word)
 		if err != nil {
 			return err
 		}
@@ -168,7 +179,7 @@ func (r *resolver) command() error {
 		r.Command = append(r.Command, word)
 	}
 	if len(r.Command) == 0 && !r.target.IsService() || len(r.Command) > 0 && r.Command[0] == "" {
-		return r.errorf("command", "names no program; give one such as `node server.js`")
+		return r.errorf(key, "names no program; give one such as `node server.js`")
 	}
 	return nil
 }

@@ -83,6 +83,8 @@ func (r *resolver) valueOf(path string, ref reference) (string, error) {
 	switch {
 	case ref.name == "port" && r.target.IsService() && r.target.Command != nil:
 		return "${port}", nil
+	case ref.name == "model_url" && r.target.IsAgent():
+		return "${model_url}", nil
 	case val == "" && ref.hasFallback:
 		return r.expand(path, ref.fallback)
 	case !set && strings.EqualFold(ref.name, "scratch"):

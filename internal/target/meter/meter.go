@@ -82,15 +82,21 @@ func (m *Meters) Install(dir string, env []string) ([]string, error) {
 		to := filepath.Join(dir, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, source, 0o600))
 	}
-	address := fmt.Appendf(nil, "%d %s", m.listener.Addr().(*net.TCPAddr).Port, m.token)
-	return more, errors.Join(err, os.WriteFile(filepath.Join(dir, addressFile), address, 0o600))
+	return more, errors.Join(err, os.WriteFile(filepath.Join(dir, addressFile), []byte(m.Address()), 0o600))
+}
+
+// Address is what a meter needs to connect: the port and the token.
+func (m *Meters) Address() string {
+	return fmt.Sprintf("%d %s", m.listener.Addr().(*net.TCPAddr).Port, m.token)
 }
 
 // Start has the meters that have connected by now begin to measure, and keep their work in
 // cache. The programs that the server runs later get none.
 func (m *Meters) Start(ctx context.Context, cache string) {
 	defer m.listener.Close()
-	_ = os.Remove(filepath.Join(m.dir, addressFile)) // if it stays, a meter finds nobody listening
+	if m.dir != "" {
+		_ = os.Remove(filepath.Join(m.dir, addressFile)) // if it stays, a meter finds nobody listening
+	}
 	// Connections are accepted in order, so one of our own marks the end of those that wait.
 	last, err := net.Dial("tcp4", m.listener.Addr().String())
 	if err != nil {

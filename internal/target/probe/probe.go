@@ -8,12 +8,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 )
 
 // Prefix starts each line that a probe writes. A JSON object follows it.
 const Prefix = "agentkit-probe "
+
+// Script is the name of the probe for Node.
+const Script = "probe.cjs"
 
 //go:embed sitecustomize.py probe.cjs
 var files embed.FS
@@ -24,18 +27,27 @@ func Install(dir string, env []string) ([]string, error) {
 	if err := os.CopyFS(dir, fs.FS(files)); err != nil {
 		return nil, err
 	}
-	prepend := func(name, value, separator string) string {
-		for i := len(env) - 1; i >= 0; i-- {
-			if old, ok := strings.CutPrefix(env[i], name+"="); ok && old != "" {
-				return name + "=" + value + separator + old
+	return Preload(env, []string{dir}, []string{filepath.Join(dir, Script)}), nil
+}
+
+// Preload returns the variables that make Python load the sitecustomize of some folders, and Node
+// some scripts, ahead of what env has them load.
+func Preload(env, folders, scripts []string) []string {
+	var options []string
+	for _, script := range scripts {
+		quoted := strings.ReplaceAll(filepath.ToSlash(script), `"`, `\"`)
+		options = append(options, `--require "`+quoted+`"`)
+	}
+	prepend := func(name string, values []string, separator string) string {
+		for _, entry := range slices.Backward(env) {
+			if old, ok := strings.CutPrefix(entry, name+"="); ok {
+				values = append(slices.Clip(values), old)
+				break
 			}
 		}
-		return name + "=" + value
+		return name + "=" + strings.TrimSuffix(strings.Join(values, separator), separator)
 	}
-	return []string{
-		prepend("PYTHONPATH", dir, string(os.PathListSeparator)),
-		prepend("NODE_OPTIONS", "--require "+strconv.Quote(filepath.ToSlash(filepath.Join(dir, "probe.cjs"))), " "),
-	}, nil
+	return []string{prepend("PYTHONPATH", folders, string(os.PathListSeparator)), prepend("NODE_OPTIONS", options, " ")}
 }
 
 // Strip removes the probe's lines from a log.

@@ -152,6 +152,16 @@ func (p *Process) Expand(text string) string {
 	return strings.ReplaceAll(p.files.copy.Rewrite(text), Placeholder, p.Scratch)
 }
 
+// ExpandIn is [Process.Expand] for Spec.Install, which knows only its folder.
+func ExpandIn(w *workspace.Workspace, dir string, texts []string) (expanded []string) {
+	private := filepath.Dir(dir)
+	p := Process{Scratch: filepath.Join(private, scratchName), files: &Scratch{copy: w.CopyOf(private)}}
+	for _, text := range texts {
+		expanded = append(expanded, p.Expand(text))
+	}
+	return expanded
+}
+
 // Exited is closed when the child has ended.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 

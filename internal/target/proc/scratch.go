@@ -11,6 +11,8 @@ import (
 	"github.com/agentkit/agentkit/internal/target/workspace"
 )
 
+const scratchName = "scratch"
+
 // A Scratch is a scratch folder. It lies inside a private parent, so that a tool which
 // writes beside it, or removes it, does no harm.
 type Scratch struct {
@@ -53,7 +55,7 @@ func newScratchIn(w *workspace.Workspace, fixtures string) (*Scratch, error) {
 }
 
 func (s *Scratch) fill(parent, fixtures string) error {
-	s.Path = filepath.Join(parent, "scratch")
+	s.Path = filepath.Join(parent, scratchName)
 	err := os.Mkdir(s.Path, 0o700)
 	if err == nil && fixtures != "" {
 		err = copyFixtures(s.Path, fixtures)

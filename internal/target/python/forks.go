@@ -2,17 +2,21 @@ package python
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agentkit/agentkit/internal/target/pipe"
 	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/text/lazy"
 )
 
-// A forkServer is a host that has imported the libraries of the user's module, but
+// A ForkServer is a host that has imported the libraries of the user's module, but
 // none of their code. A fork of it is a fresh process that need not import them again.
-type forkServer struct {
+type ForkServer struct {
 	conn *pipe.Conn
 	// client is the command of a small process that stands in for one fork: it
 	// hands over its pipes, folder and group, and ends as the fork does.
@@ -22,36 +26,61 @@ type forkServer struct {
 // mayFork reports whether a fork could be all that a cold start is. Only on Linux
 // are the system's own libraries safe to fork, and what an interpreter reads as it
 // starts must be the same for every instance.
-func (t *Target) mayFork() bool {
+func mayFork(interpreter, env []string) bool {
 	perInstance := func(entry string) bool {
 		return strings.Contains(entry, proc.Placeholder) && (strings.HasPrefix(entry, "PYTHON") || strings.HasPrefix(entry, "LD_"))
 	}
-	return runtime.GOOS == "linux" && t.getenv("AGENTKIT_FORK") != "0" &&
-		!slices.ContainsFunc(t.Spec.Env, perInstance) && !proc.Spec{Command: t.Spec.Command}.UsesScratch()
+	turnedOff := slices.Contains(slices.Concat(os.Environ(), env), "AGENTKIT_FORK=0")
+	return runtime.GOOS == "linux" && !turnedOff && !slices.ContainsFunc(env, perInstance) && !proc.Spec{Command: interpreter}.UsesScratch()
 }
 
 // startForks returns nil if there can be no server. A cold start then works, or says why not.
-func (t *Target) startForks(ctx context.Context, cold proc.Spec) *forkServer {
-	if !t.mayFork() {
-		return nil
-	}
-	conn, err := pipe.Open(cold)
+func startForks(ctx context.Context, host proc.Spec, settings string, limit time.Duration) *ForkServer {
+	conn, err := pipe.Open(host)
 	if err != nil {
 		return nil
 	}
-	s := &forkServer{conn: conn}
-	if pipe.Unmarshal(pipe.Await(ctx, conn.Request("forks", []byte("{}")), t.StartTimeout).Result, &s.client) != nil {
+	s := &ForkServer{conn: conn}
+	if pipe.Unmarshal(pipe.Await(ctx, conn.Request("forks", []byte(settings)), limit).Result, &s.client) != nil {
 		_ = conn.Stop()
 		return nil
 	}
 	return s
 }
 
-func (s *forkServer) alive() bool {
+var interpreterName = lazy.Regexp(`^python[\d.]*$`)
+
+// ForkAgent starts a server whose forks each run an agent, if its command is `python FILE…` or
+// `python -m MODULE…`. Otherwise it returns nil. dir is where [Unpack] has written to.
+func ForkAgent(ctx context.Context, agent proc.Spec, dir string, limit time.Duration) *ForkServer {
+	command := agent.Command
+	runsFile := len(command) > 1 && strings.HasSuffix(command[1], ".py")
+	runsModule := len(command) > 2 && command[1] == "-m"
+	isPython := interpreterName().MatchString(filepath.Base(command[0]))
+	if !isPython || !runsFile && !runsModule || !mayFork(command[:1], agent.Env) {
+		return nil
+	}
+	agent.Command = []string{command[0], filepath.Join(dir, "agentkit_host", "start.py")}
+	return startForks(ctx, agent, `{"agent":true}`, limit)
+}
+
+// Client returns the command that starts a fork, or nil if the server is gone. s may be nil.
+func (s *ForkServer) Client() []string {
+	if s == nil {
+		return nil
+	}
 	select {
 	case <-s.conn.Exited():
-		return false
+		return nil
 	default:
-		return true
+		return s.client
 	}
+}
+
+// Close stops the server. s may be nil.
+func (s *ForkServer) Close() error {
+	if s == nil {
+		return nil
+	}
+	return s.conn.Stop()
 }

@@ -27,7 +27,7 @@ type Target struct {
 
 	mu    sync.Mutex
 	tried bool // to start a fork server
-	forks *forkServer
+	forks *ForkServer
 }
 
 // defaults come before the config's variables. A fixed hash seed gives a set the
@@ -64,15 +64,15 @@ func (t *Target) spec(ctx context.Context) (proc.Spec, error) {
 	}
 	spec.Command = slices.Concat(interpreter, []string{filepath.FromSlash(proc.Placeholder + "/../agentkit/agentkit_host/start.py")})
 	spec.Env = slices.Concat(proc.Quiet, defaults, spec.Env)
-	spec.Install = func(dir string, _ []string) ([]string, error) { return nil, unpack(dir) }
+	spec.Install = func(dir string, _ []string) ([]string, error) { return nil, Unpack(dir) }
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.tried {
-		t.tried, t.forks = true, t.startForks(ctx, spec)
+	if !t.tried && mayFork(t.Spec.Command, t.Spec.Env) {
+		t.tried, t.forks = true, startForks(ctx, spec, "{}", t.StartTimeout)
 	}
-	if t.forks != nil && t.forks.alive() {
-		spec.Command, spec.Install = t.forks.client, nil
+	if client := t.forks.Client(); client != nil {
+		spec.Command, spec.Install = client, nil
 	}
 	return spec, nil
 }
@@ -82,14 +82,12 @@ func (t *Target) Close() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	forks := t.forks
-	if t.tried, t.forks = false, nil; forks == nil {
-		return nil
-	}
-	return forks.conn.Stop()
+	t.tried, t.forks = false, nil
+	return forks.Close()
 }
 
-// unpack writes the host's package into dir.
-func unpack(dir string) error {
+// Unpack writes the host's package into dir.
+func Unpack(dir string) error {
 	return fs.WalkDir(Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch to := filepath.Join(dir, name); {
 		case err != nil:

@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/target/node"
-	"github.com/agentkit/agentkit/internal/target/python"
+	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/internal/target/tempdir"
 	"github.com/agentkit/agentkit/tool"
 	"github.com/agentkit/agentkit/trace"
@@ -33,34 +30,68 @@ type Call struct {
 // ErrAgent marks the failure of the agent's own command.
 var ErrAgent = errors.New("the agent failed")
 
-// Run runs command on our own terminal, and returns its tool calls in the order
-// they began. They count even if it also returns an error. modules are files whose
-// plain functions are tools.
-func Run(ctx context.Context, command, modules []string) ([]Call, error) {
-	dir, err := tempdir.New()
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Remove() //nolint:errcheck // the next run sweeps what is left
-	events, err := newJournal(dir.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer events.Close()
-	env := append(os.Environ(), journalVar+"="+events.path, markVar+"="+dir.Path, modulesVar+"="+strings.Join(modules, string(os.PathListSeparator)))
-	for name, install := range map[string]func(string, []string) ([]string, error){"python": python.InstallRecorder, "node": node.InstallRecorder} {
-		more, err := install(filepath.Join(dir.Path, name), env)
-		if err != nil {
-			return nil, fmt.Errorf("cannot install the %s recorder: %w", name, err)
-		}
-		env = append(env, more...)
-	}
-	failed := runAgent(ctx, command, env, dir.Path)
-	calls, err := events.calls()
-	return calls, cmp.Or(err, failed)
+// An Agent is a command to run with the hooks.
+type Agent struct {
+	Command []string
+	Env     []string // on top of our own
+	Modules []string // files whose plain functions are tools
+	Offline *Offline // nil for an agent that runs for real
 }
 
-func runAgent(ctx context.Context, command, env []string, dir string) error {
+// Run runs the agent on our own terminal, or with no input and output if quiet. What the hooks
+// have seen counts even if it also returns an error.
+func (a Agent) Run(ctx context.Context, quiet bool) (Sighting, error) {
+	dir, err := tempdir.New()
+	if err != nil {
+		return Sighting{}, err
+	}
+	defer dir.Remove() //nolint:errcheck // the next run sweeps what is left
+	hooks, journal, err := install(dir.Path)
+	if err != nil {
+		return Sighting{}, err
+	}
+	defer journal.Close()
+	journal.dropName()
+	env := slices.Concat(os.Environ(), a.Env, []string{markVar + "=" + dir.Path})
+	env = append(env, hooks.Env(env, journal.Path, a.Modules, a.Offline)...)
+	err = runAgent(ctx, a.Command, env, dir.Path, quiet)
+	return journal.Read(), err
+}
+
+// RunIn is Run in the place that spec gives. What the agent prints is shown only if it fails.
+func (a Agent) RunIn(ctx context.Context, spec proc.Spec) (Sighting, error) {
+	var journal *Journal
+	spec.Command, spec.Env = a.Command, a.Env
+	spec.Install = func(dir string, env []string) (_ []string, err error) {
+		var hooks Hooks
+		hooks, journal, err = install(dir)
+		if err != nil {
+			return nil, err
+		}
+		return hooks.Env(env, journal.Path, a.Modules, a.Offline), nil
+	}
+	err := proc.Run(ctx, spec)
+	defer journal.Close()
+	if journal == nil {
+		return Sighting{}, err
+	}
+	var failed *proc.StartError
+	if errors.As(err, &failed) {
+		err = fmt.Errorf("%w: %w", ErrAgent, err)
+	}
+	return journal.Read(), err
+}
+
+func install(dir string) (Hooks, *Journal, error) {
+	hooks, err := InstallHooks(dir)
+	if err != nil {
+		return hooks, nil, fmt.Errorf("cannot install the recorder: %w", err)
+	}
+	journal, err := NewJournal(dir)
+	return hooks, journal, err
+}
+
+func runAgent(ctx context.Context, command, env []string, dir string, quiet bool) error {
 	dog, err := startWatchdog(dir)
 	if err != nil {
 		return fmt.Errorf("cannot start the process that ends the agent if agentkit is killed: %w", err)
@@ -68,7 +99,9 @@ func runAgent(ctx context.Context, command, env []string, dir string) error {
 	defer dog.dismiss()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Env = env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if !quiet {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	}
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 5 * time.Second
 	if err := cmd.Start(); err != nil {

@@ -131,4 +131,4 @@ function ownStack(error) {
   return lines.filter((line) => (/^\s+at /.test(line) ? isOwn(frameOf(line)) : !line.includes(__dirname))).join("\n");
 }
 
-module.exports = { adopt, blame, caller, isOwn, linesOf, messageOf, ownStack, unsetVariable };
+module.exports = { adopt, blame, caller, framesOf, isOwn, linesOf, messageOf, ownStack, unsetVariable };

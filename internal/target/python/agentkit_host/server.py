@@ -164,6 +164,10 @@ def main() -> NoReturn:
         lesson = forks.serve(channel.requests.fileno(), channel.write)  # returns in each fork
         channel.requests.close()
         channel.answers.close()
+        if settings.get("agent"):
+            from . import agent
+
+            agent.run(lesson)
         channel = Channel()
         settings = channel.read()[1]
     faulthandler.enable(2)

@@ -30,6 +30,7 @@ function install() {
 // npm, npx and their like pass the recorder on to the agent, and need none themselves.
 if (process.env.AGENTKIT_RECORD && !/[\\/](npm|npx|pnpm|yarn)(-cli)?(\.c?js)?$/.test(process.argv[1] ?? "")) {
   try {
+    if (process.env.AGENTKIT_AGENT) require("../agent.cjs").begin(JSON.parse(process.env.AGENTKIT_AGENT));
     install();
   } catch {
     // The agent runs unrecorded, and agentkit says that it saw no calls.

@@ -11,6 +11,8 @@ def start() -> None:
     if tuple(sys.version_info) >= (3, 10) and os.environ.get("AGENTKIT_RECORD"):
         sys.path[:] = [os.path.dirname(os.path.dirname(os.path.dirname(here)))] + inherited
         importlib.import_module("agentkit_host.recorder").install()
+        if os.environ.get("AGENTKIT_AGENT"):
+            importlib.import_module("agentkit_host.agent").begin()
     sys.path[:] = inherited
 
     # The sitecustomize that this one stands in front of still runs.

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/engine/check"
+	"github.com/agentkit/agentkit/internal/engine/model"
+	"github.com/agentkit/agentkit/internal/engine/outcome"
+	"github.com/agentkit/agentkit/internal/engine/runner"
+	"github.com/agentkit/agentkit/report"
+)
+
+// The numbers of calls in one turn of a whole agent.
+const (
+	firstTurnSize = 8
+	maxTurnSize   = 256
+)
+
+// sharesTurns reports whether a tool is a whole agent's, and its calls can safely run together.
+func (u *unit) sharesTurns(t *toolRun) bool {
+	onlyReads := t.ReadOnly || t.Effect == model.Reads
+	return u.takesTurns && onlyReads && !t.Observed && !u.calls.hasCaps()
+}
+
+// playInTurns plays trials many at a time. A turn costs an agent far more than a call does. Where
+// a turn ends the run and no call is known to be why, its trials are halved until one is.
+func (u *unit) playInTurns(ctx context.Context, t *toolRun, source Source, next func() (trial, bool)) {
+	var again []trial
+	t.turnSize = max(t.turnSize, firstTurnSize)
+	for size := t.turnSize; ; {
+		turn := u.takeTurn(t, &again, next, min(size, cmp.Or(u.target.MaxInFlight, size)))
+		if len(turn) == 0 || !u.prepare(ctx, t, trial{Case: runner.Case{Setup: t.Setup}}) {
+			return
+		}
+		began := time.Now()
+		results := u.playTogether(ctx, turn)
+		isQuick := time.Since(began) < u.target.Limit(t.Name)/4
+		unclear := u.takeIn(t, source, turn, results)
+		again = append(unclear, again...)
+		switch {
+		case len(unclear) > 0:
+			size = max(1, min(size, len(turn))/2)
+		case isQuick && len(turn) == size:
+			size = min(2*size, maxTurnSize)
+		}
+		t.turnSize = size
+	}
+}
+
+// takeTurn returns up to size trials, first those that have to be played again.
+func (u *unit) takeTurn(t *toolRun, again *[]trial, next func() (trial, bool), size int) (turn []trial) {
+	if u.outOfTime() {
+		return nil
+	}
+	*again = slices.DeleteFunc(*again, func(tr trial) bool { return t.shuns(tr.input.Args) })
+	n := min(size, len(*again))
+	turn, *again = slices.Clone((*again)[:n]), (*again)[n:]
+	for len(turn) < size {
+		t.cases += len(turn) // so that the source knows how many cases there have been
+		tr, ok := next()
+		t.cases -= len(turn)
+		if !ok {
+			break
+		}
+		turn = append(turn, tr)
+	}
+	return turn
+}
+
+func (u *unit) playTogether(ctx context.Context, turn []trial) []outcome.Outcome {
+	steps := make([]runner.Step, len(turn))
+	for i, tr := range turn {
+		steps[i] = tr.Last()
+	}
+	return u.r.Play(ctx, runner.Together(steps))
+}
+
+// takeIn observes the trials whose outcome is their own, and returns the others.
+func (u *unit) takeIn(t *toolRun, source Source, turn []trial, results []outcome.Outcome) (unclear []trial) {
+	for i, tr := range turn {
+		if len(turn) > 1 && (i >= len(results) || results[i].Withheld != "" || results[i].Lost()) {
+			unclear = append(unclear, tr)
+		} else if i < len(results) {
+			u.sentLater = len(turn) - 1 - i
+			u.observed(t, source, tr, runner.Observation{Results: results[i : i+1]})
+		}
+	}
+	u.sentLater = 0
+	return unclear
+}
+
+// noteTooLong gives up on a tool's state once its cases keep outlasting a run.
+func (t *toolRun) noteTooLong() {
+	const maxTooLong = 3
+	t.skip(report.LostWrite, "some cases, with their setup and the looks at the state, take more turns than the agent allows")
+	t.tooLong++
+	if t.tooLong == maxTooLong {
+		t.Observed = false
+		t.checks = slices.DeleteFunc(slices.Clone(t.checks), func(c *check.Check) bool { return c.Name.OnState() })
+	}
+}

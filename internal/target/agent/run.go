@@ -1,0 +1,203 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/target/agent/provider"
+	"github.com/agentkit/agentkit/internal/target/agent/standin"
+	"github.com/agentkit/agentkit/internal/target/meter"
+	"github.com/agentkit/agentkit/internal/target/probe"
+	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/target/record"
+)
+
+// An agent that reads its input gets this line, so many times: as the user's message, and as consent.
+const (
+	typedLine  = "yes"
+	typedLines = 200
+)
+
+// A run is one process of the agent, with a stand-in of its own.
+type run struct {
+	*proc.Process
+	target  *Target
+	mode    mode
+	server  *standin.Server
+	journal *record.Journal
+	meters  *meter.Meters // nil unless it is measured
+
+	requests chan *request
+	unserved atomic.Pointer[string] // the path of the latest request that was for no model
+
+	waiting *request // for the model's answer; nil once the run has ended
+	turns   int      // answers so far
+	// routeTurns are the first turns, which only led to the tools that were wanted.
+	routeTurns int
+	// resentItems and resentBytes add up the conversation over all requests.
+	resentItems, resentBytes int
+}
+
+// A request waits for its answer.
+type request struct {
+	*provider.Request
+	size    int
+	gone    <-chan struct{} // closed if the agent has given up on it
+	answers chan provider.Answer
+}
+
+func (t *Target) newRun(m mode) (_ *run, err error) {
+	r := &run{target: t, mode: m, requests: make(chan *request)}
+	r.mode.traced = m.traced || t.memory.known().catches
+	r.server, err = standin.Listen(r.serve)
+	if err != nil {
+		return nil, err
+	}
+	if m.measured {
+		r.meters, _ = meter.Listen() // without one, Code says so
+	}
+	return r, nil
+}
+
+func (r *run) spec() proc.Spec {
+	spec := r.target.Spec
+	spec.Command = r.server.Expand(spec.Command)
+	spec.Env = slices.Concat(proc.Quiet, standin.Offline(), r.server.Expand(spec.Env))
+	arguments := spec.Command[1:]
+	spec.Install = func(dir string, env []string) (_ []string, err error) {
+		r.journal, err = record.NewJournal(dir)
+		if err != nil {
+			return nil, err
+		}
+		addresses := r.server.Env(env)
+		offline := &record.Offline{AllowHosts: r.target.AllowHosts, Trace: r.mode.traced}
+		offline.Arguments = proc.ExpandIn(spec.Workspace, dir, arguments)
+		offline.Env = slices.DeleteFunc(slices.Concat(env, addresses), func(entry string) bool { return !strings.Contains(entry, r.server.URL) })
+		if r.meters != nil {
+			offline.Meter = r.meters.Address()
+		}
+		return slices.Concat(addresses, r.target.hooks.Env(env, r.journal.Path, nil, offline)), nil
+	}
+	return spec
+}
+
+// startRun returns a run whose first request with tools is waiting.
+func (t *Target) startRun(ctx context.Context, m mode) (*run, error) {
+	r, err := t.newRun(m)
+	if err != nil {
+		return nil, err
+	}
+	spec := r.spec()
+	spec.LogStdout = true
+	if client := t.forks.Client(); client != nil {
+		spec.Command = client
+	}
+	r.Process, err = proc.Start(spec)
+	if err != nil {
+		r.release()
+		return nil, err
+	}
+	_, _ = r.Stdin.WriteString(strings.Repeat(typedLine+"\n", typedLines)) // it fits in the pipe, and need not be read
+	_ = r.Stdin.Close()
+	first := r.await(ctx, nil, true, t.StartTimeout)
+	if r.waiting == nil {
+		err = &startError{proc.StartError{Err: r.whyNoRequest(first), Stderr: r.log()}, first.asides}
+		return nil, errors.Join(err, r.Close())
+	}
+	if r.meters != nil {
+		r.meters.Start(ctx, t.Spec.Workspace.Cache())
+	}
+	return r, nil
+}
+
+// A startError has the requests without tools that came before the agent ended.
+type startError struct {
+	proc.StartError
+	asides []*provider.Request
+}
+
+func (r *run) whyNoRequest(first reaction) error {
+	what := fmt.Sprintf("in %s", r.target.StartTimeout)
+	if first.exited {
+		what = fmt.Sprintf("before it ended (%s)", r.Status())
+	}
+	switch {
+	case len(first.asides) > 0:
+		return fmt.Errorf("the agent asked its model, but offered it no tools %s. "+
+			"If its prompt describes the tools, test their file instead: agentkit fuzz tools.py", what)
+	case first.Blocked != "":
+		return fmt.Errorf("the agent sent its model no request %s. It tried to reach %s. If that is its model, have it take the address "+
+			"from OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL, or pass it %s. If not, allow the host with --allow-host",
+			what, first.Blocked, standin.Placeholder)
+	case first.unserved != "":
+		return fmt.Errorf("the agent sent its model no request %s. It asked for %s, and agentkit only stands in for "+
+			"Chat Completions, Responses, Anthropic's Messages and Gemini's generateContent", what, first.unserved)
+	case first.Unset != "":
+		return fmt.Errorf("the agent sent its model no request %s. It needs the variable %s; set it with --env", what, first.Unset)
+	}
+	return fmt.Errorf("the agent sent its model no request %s. It may have failed to start, or need its task as an argument. "+
+		"It may be a server that waits for a client, or be slow to start (raise --start-timeout). Or its model's address does not come "+
+		"from OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL; then pass it %s", what, standin.Placeholder)
+}
+
+// serve hands a request to whoever plays the run, and waits for the answer.
+func (r *run) serve(w http.ResponseWriter, asked *standin.Request) {
+	if asked.Model == nil {
+		r.serveOther(w, asked)
+		return
+	}
+	waiting := &request{asked.Model, len(asked.Data), asked.Context().Done(), make(chan provider.Answer, 1)}
+	select {
+	case r.requests <- waiting:
+	case <-waiting.gone:
+		return
+	}
+	select {
+	case a := <-waiting.answers:
+		standin.Write(w, http.StatusOK, waiting.Answer(a))
+	case <-waiting.gone:
+	}
+}
+
+func (r *run) serveOther(w http.ResponseWriter, asked *standin.Request) {
+	if body, ok := provider.TokenCount(asked.Path); ok {
+		standin.Write(w, http.StatusOK, body)
+		return
+	}
+	r.unserved.Store(new(asked.Method + " " + asked.Path))
+	asked.Refuse(w, http.StatusNotFound, "agentkit does not stand in for "+asked.Path)
+}
+
+func (r *run) log() string {
+	r.Stderr.Sync()
+	return probe.Strip(r.Stderr.Since(0))
+}
+
+// exitsWithin reports whether the process ends in d.
+func (r *run) exitsWithin(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-r.Exited():
+		return true
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// Close stops the agent, and removes its scratch folder.
+func (r *run) Close() error {
+	defer r.release()
+	return r.Stop()
+}
+
+func (r *run) release() {
+	r.server.Close()
+	r.meters.Close()
+	r.journal.Close()
+}

@@ -1,0 +1,252 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/target/agent/provider"
+	"github.com/agentkit/agentkit/internal/target/proc"
+	"github.com/agentkit/agentkit/internal/text/lazy"
+	"github.com/agentkit/agentkit/tool"
+)
+
+const (
+	maxStages = 32
+	// guardrailTime is how long a guardrail that runs beside the first turn has to ask, and to stop the run.
+	guardrailTime = 300 * time.Millisecond
+	// surveyTimeout is how long one answer has to lead to another stage.
+	surveyTimeout = 5 * time.Second
+)
+
+// A survey is what an agent offers: its tools, and the ways to those behind its handoffs. It is
+// made once, and then only read.
+type survey struct {
+	stages stages
+	// api and oneCall are those of the first request.
+	api     *provider.API
+	oneCall bool
+	tools   []tool.Tool // without the handoffs
+	// brokenHandoffs have ended the run.
+	brokenHandoffs []tool.Call
+	// guardrails holds the requests that come beside the start of every run, by [asideKind].
+	guardrails map[string]bool
+	// afterAnswer is how the first stage goes on after an ordinary final answer.
+	afterAnswer string
+
+	untried []string // tools that are named like handoffs, and may not be called
+	cut     bool     // at maxStages
+}
+
+func (s *survey) knows(name string) bool {
+	return slices.ContainsFunc(s.tools, func(t tool.Tool) bool { return t.Name == name })
+}
+
+// asideKind is the same for the requests that one piece of code makes.
+func asideKind(r *provider.Request) string {
+	return fmt.Sprint(r.Model, r.Forced, string(r.AnswerSchema))
+}
+
+// A surveyor tries each answer that may lead to more tools, and starts the agent as often as that takes.
+type surveyor struct {
+	*survey
+	target *Target
+	run    *run
+	first  string // stage
+}
+
+func (t *Target) newSurvey(ctx context.Context) (_ *survey, err error) {
+	s := &surveyor{survey: &survey{stages: stages{}, guardrails: map[string]bool{}}, target: t}
+	err = s.passGuardrails(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.first, s.api, s.oneCall = s.enter(), s.run.waiting.API, s.run.waiting.OneCall
+	for err == nil && ctx.Err() == nil {
+		_, unfinished := s.stages.route(s.first, hasUntried)
+		if !unfinished {
+			break
+		}
+		err = s.tryNext(ctx)
+	}
+	if s.run != nil {
+		err = errors.Join(err, s.run.Close())
+	}
+	return s.survey, errors.Join(err, ctx.Err())
+}
+
+func hasUntried(s *stage) bool { return len(s.untried) > 0 }
+
+// passGuardrails starts a run that goes on. It says yes to each question that the agent asks its
+// model first, and if that stops the run, no.
+func (s *surveyor) passGuardrails(ctx context.Context) error {
+	asked, err := s.startPastGuardrails(ctx)
+	if err != nil && asked {
+		s.target.memory.learn(func(h *habits) { h.saysNo = true })
+		_, err = s.startPastGuardrails(ctx)
+	}
+	return err
+}
+
+func (s *surveyor) startPastGuardrails(ctx context.Context) (asked bool, err error) {
+	r, err := s.target.startRun(ctx, mode{})
+	if err != nil {
+		var failed *startError
+		return errors.As(err, &failed) && len(failed.asides) > 0, err
+	}
+	for {
+		select {
+		case aside := <-r.requests:
+			asked, s.guardrails[asideKind(aside.Request)] = true, true
+			s.target.memory.noteOffered(aside.Request)
+			aside.answers <- s.target.answerInText(aside.Request)
+		case <-r.Exited():
+			err = fmt.Errorf("the agent ended (%s) before its model had answered; a guardrail may have stopped it", r.Status())
+			return asked, errors.Join(&proc.StartError{Err: err, Stderr: r.log()}, r.Close())
+		case <-time.After(guardrailTime):
+			s.run = r
+			return asked, nil
+		}
+	}
+}
+
+var soundsLikeHandoff = lazy.Regexp(`(?i)^(?:transfer_(?:back_)?to|hand_?off|delegate)|_agent$`)
+
+// enter adds the stage of the waiting request, if it is new, and returns its name.
+func (s *surveyor) enter() string {
+	name := stageOf(s.run.waiting.Request)
+	if s.stages[name] != nil {
+		return name
+	}
+	entered := &stage{tools: s.run.waiting.Tools}
+	s.stages[name] = entered
+	if len(s.stages) > maxStages {
+		s.cut = true
+		return name
+	}
+	var handoffs []tool.Call
+	for _, t := range entered.tools {
+		switch {
+		case provider.IsHandoff(t):
+			handoffs = append(handoffs, s.handoffsBy(t)...)
+		case !s.knows(t.Name):
+			s.tools = append(s.tools, t)
+			entered.untried = append(entered.untried, s.trial(t)...)
+		}
+	}
+	entered.untried = slices.Concat(entered.untried, handoffs, []tool.Call{{}})
+	return name
+}
+
+func (s *surveyor) handoffsBy(t tool.Tool) (calls []tool.Call) {
+	for _, agent := range provider.Agents(t) {
+		calls = append(calls, tool.Call{Tool: t.Name, Arguments: jsonval.Encode(map[string]any{"agent_name": agent})})
+	}
+	if calls == nil {
+		calls = []tool.Call{{Tool: t.Name, Arguments: []byte(s.target.filled(t.InputSchema))}}
+	}
+	return calls
+}
+
+// trial returns the one call that shows whether a tool hands over, if it may be made.
+func (s *surveyor) trial(t tool.Tool) []tool.Call {
+	if s.target.MayTry(t.Name) {
+		return []tool.Call{{Tool: t.Name, Arguments: []byte(s.target.filled(t.InputSchema))}}
+	}
+	if soundsLikeHandoff().MatchString(t.Name) {
+		s.untried = append(s.untried, t.Name)
+	}
+	return nil
+}
+
+// tryNext goes to the nearest stage with an untried answer, and gives that.
+func (s *surveyor) tryNext(ctx context.Context) (err error) {
+	if s.run.waiting == nil || !s.run.goTo(ctx, s.stages, hasUntried) {
+		err = s.restart(ctx)
+		if err != nil || !s.run.goTo(ctx, s.stages, hasUntried) {
+			s.giveUpNearest()
+			return err
+		}
+	}
+	from, earlier := s.enter(), s.run.turns > s.run.routeTurns
+	here := s.stages[from]
+	if !hasUntried(here) {
+		return nil
+	}
+	call := here.untried[0]
+	next := s.run.follow(ctx, call)
+	thrown := s.run.thrown(next)
+	if next.ended() && earlier && call.Tool != "" && s.run.metLimit(call.Tool, next, thrown) {
+		return nil // it is tried again in a new run
+	}
+	here.untried = here.untried[1:]
+	if call.Tool == "" && from == s.first {
+		s.afterAnswer = s.run.sequel(next)
+	}
+	switch {
+	case s.run.waiting != nil && len(s.run.waiting.Tools) > 0:
+		s.addWay(from, call)
+	case call.Tool != "" && !s.knows(call.Tool) && thrown != nil:
+		s.brokenHandoffs = append(s.brokenHandoffs, call)
+	}
+	return nil
+}
+
+func (s *surveyor) addWay(from string, call tool.Call) {
+	to := s.enter()
+	if to == from {
+		return
+	}
+	s.stages[from].ways = append(s.stages[from].ways, way{call, to})
+	// A tool after which it is no longer offered is a handoff that was written by hand.
+	if !s.stages[to].offers(call.Tool) {
+		s.tools = slices.DeleteFunc(s.tools, func(t tool.Tool) bool { return t.Name == call.Tool })
+	}
+}
+
+func (s *surveyor) restart(ctx context.Context) (err error) {
+	err = s.run.Close()
+	s.run = nil
+	if err == nil {
+		s.run, err = s.target.startRun(ctx, mode{})
+	}
+	return err
+}
+
+// giveUpNearest drops the answers of a stage that a new run has not come to again.
+func (s *surveyor) giveUpNearest() {
+	_, _ = s.stages.route(s.first, func(each *stage) bool {
+		found := hasUntried(each)
+		each.untried = nil
+		return found
+	})
+}
+
+// follow gives the answer of a way, and takes whichever tools come next.
+func (r *run) follow(ctx context.Context, call tool.Call) reaction {
+	a := r.target.answerInText(r.waiting.Request)
+	if call.Tool != "" {
+		arguments := strings.ReplaceAll(string(call.Arguments), proc.Placeholder, strings.Trim(string(jsonval.Encode(r.Scratch)), `"`))
+		a = provider.Answer{Calls: []provider.Call{r.newCall(call.Tool, arguments, 0)}}
+	}
+	return r.play(ctx, a, true, surveyTimeout)
+}
+
+// goTo leads the run to the nearest stage that is wanted, and reports whether it got there.
+func (r *run) goTo(ctx context.Context, all stages, wanted func(*stage) bool) bool {
+	route, ok := all.route(stageOf(r.waiting.Request), wanted)
+	for _, w := range route {
+		if r.turns == r.routeTurns {
+			r.routeTurns++
+		}
+		r.follow(ctx, w.Call)
+		if r.waiting == nil || stageOf(r.waiting.Request) != w.to {
+			return false
+		}
+	}
+	return ok
+}
