@@ -133,6 +133,8 @@ func (c *Checker) check(s *scenario, run *trace.Run) error {
 		return err
 	case paths != nil:
 		c.record(s, run, paths, got)
+	case c.opts.CI && c.predates(got):
+		c.ignored += len(got.calls)
 	case c.opts.CI:
 		s.missing = true
 		f := finding(Missing, s, run)

@@ -2,7 +2,12 @@ package snapshot
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/internal/text/textfile"
 )
 
 // isHandled reports whether a call is a handoff or an answered call. Runs had neither when
@@ -14,6 +19,25 @@ func (c *Checker) inFormat1(got *snapshot) *snapshot {
 	calls := slices.DeleteFunc(slices.Clone(got.calls), isHandled)
 	c.ignored += len(got.calls) - len(calls)
 	return &snapshot{scenario: got.scenario, format: 1, calls: calls}
+}
+
+// predates reports whether the project's snapshots are too old to have one for this run. A run
+// that only has handoffs and answered calls was not recorded at all when format 1 was written.
+func (c *Checker) predates(got *snapshot) bool {
+	hasOrdinary := slices.ContainsFunc(got.calls, func(made call) bool { return !isHandled(made) })
+	if hasOrdinary || len(got.calls) == 0 {
+		return false
+	}
+	entries, _ := os.ReadDir(c.opts.Dir) // a folder that cannot be read has no such file
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return entry.Type().IsRegular() && hasFormat1(filepath.Join(c.opts.Dir, entry.Name()))
+	})
+}
+
+func hasFormat1(path string) bool {
+	text, err := textfile.Read(path, maxFileSize)
+	header, _, _ := strings.Cut(string(text), "\n")
+	return err == nil && strings.TrimSpace(header) == magic+"1"
 }
 
 // lacksHandled reports whether the path has format 1 and the run has calls that it cannot hold.

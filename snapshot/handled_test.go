@@ -64,3 +64,17 @@ func TestUpdateReplacesFormat1(t *testing.T) {
 		}
 	}
 }
+
+func TestFormat1HasNoSnapshotOfARunWithoutTools(t *testing.T) {
+	opts := Options{Dir: t.TempDir(), CI: true}
+	run := runOf("runs.jsonl", "question", ">to_faq")
+	if len(must(checkAll(opts, run)).Findings) != 1 {
+		t.Error("a missing snapshot passes in a project with none of format 1")
+	}
+	write(t, filepath.Join(opts.Dir, "s.snap"), format1)
+	r := must(checkAll(opts, run))
+	if len(r.Findings) > 0 {
+		t.Errorf("beside a snapshot of format 1: %s", messages(r))
+	}
+	mentions(t, r.Notes, "ignored 1 handoff or answered call,")
+}
