@@ -22,7 +22,7 @@ type Row struct {
 	Name    string `json:"name"`
 	Calls   int    `json:"calls"`
 	Errors  int    `json:"errors"`
-	Blocked int    `json:"blocked"`
+	Blocked int    `json:"blocked"` // by the guard, or answered in the tool's place
 	// ErrorRate is of the calls that reached their tool and have a recorded outcome.
 	ErrorRate *float64 `json:"error_rate"`
 	// The percentiles are by nearest rank, in milliseconds, of the calls that have times.
@@ -97,7 +97,7 @@ func add[T int | float64](sum *T, n T) *T { return new(*cmp.Or(sum, new(T)) + n)
 
 func (r *Row) count(call trace.Call) {
 	switch r.Calls++; {
-	case call.Blocked != "":
+	case !call.Happened():
 		r.Blocked++
 		return
 	case call.Outcome == trace.Error:

@@ -28,7 +28,8 @@ type examples map[string][]map[string]any
 func (e examples) take(run *trace.Run) {
 	for _, c := range run.Calls {
 		name := glob.Served(c.Tool)
-		if c.Outcome == trace.Error || len(e[name]) >= maxExamples || len(c.Arguments) > maxExampleLen {
+		worked := c.Outcome != trace.Error && c.HandledAs == ""
+		if !worked || len(e[name]) >= maxExamples || len(c.Arguments) > maxExampleLen {
 			continue
 		}
 		args, ok := withoutSecrets(c.Arguments).(map[string]any)
@@ -77,6 +78,7 @@ func (p *Project) Recheck(ctx context.Context) (*report.Results, error) {
 			call := tool.Call{Tool: glob.Served(c.Tool), Arguments: jsonval.Encode(withoutSecrets(c.Arguments))}
 			switch key := call.Tool + string(call.Arguments); {
 			case c.Arguments == nil:
+			case c.HandledAs != "": // no tool ran, so it neither failed in one nor changed any state
 			case c.Outcome == trace.OK:
 				before = append(before, call)
 			case !seen[key] && len(sequences) < maxRechecks:

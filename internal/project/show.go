@@ -86,7 +86,8 @@ func listing(run *trace.Run) string {
 				arguments = inert.Cut(jsonval.BriefArguments(c.Arguments), 160)
 			}
 			number++
-			line("%4d %s %s %s → %s%s", number, cmp.Or(bracket, "│"), c.Tool, arguments, c.Status(), gist(c.Result, c.Outcome == trace.Error))
+			showResult := c.Outcome == trace.Error || c.HandledAs == trace.Answered
+			line("%4d %s %s %s → %s%s", number, cmp.Or(bracket, "│"), c.Tool, arguments, c.Status(), gist(c.Result, showResult))
 		}
 	}
 	if run.Output != nil {

@@ -165,7 +165,7 @@ export const inspector = (call) => [
 ];
 
 /** @param {string} outcome */
-export const tone = (outcome) => ({ ok: "good", error: "bad", blocked: "bad" })[outcome] ?? "warn";
+export const tone = (outcome) => ({ ok: "good", handoff: "good", error: "bad", blocked: "bad" })[outcome] ?? "warn";
 
 /**
  * A run from top to bottom, with the calls of a parallel batch side by side, beside the chosen call's payloads.

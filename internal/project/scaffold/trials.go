@@ -105,6 +105,9 @@ func likelyWrites(runs []*trace.Run) []string {
 	writes := map[string]bool{}
 	for _, run := range runs {
 		for _, c := range run.Calls {
+			if c.HandledAs != "" {
+				continue
+			}
 			readOnly, stated := run.ReadOnly[c.Tool]
 			if !readOnly && (stated || !effect.NamedLikeRead(c.Tool)) {
 				writes[quote(c.Tool)] = true
