@@ -13,6 +13,7 @@ async function report(run, calls) {
   const rows = [];
   for (const [tool, values] of Object.entries(calls)) {
     for (const how of values) {
+      process.env.AGENTKIT_RUN = `${tool} ${how}`; // under `record`, each call is a run
       const fate = await run(tool, { how }).then(
         (read) => ({ read: String(read) }),
         (error) => (/Tripwire/.test(error.error?.constructor.name) ? { read: "a tripwire" } : { ended: error.name }),

@@ -5,6 +5,7 @@ import asyncio
 import decimal
 import inspect
 import json
+import os
 import re
 import sys
 
@@ -47,6 +48,7 @@ def report(run, calls, tripwires=()):
     for name, hows in calls.items():
         for how in hows:
             row = {"tool": name, "arguments": {"how": how}}
+            os.environ["AGENTKIT_RUN"] = f"{name} {how}"  # under `record`, each call is a run
             try:
                 read = run(name, {"how": how})
                 row["read"] = str(asyncio.run(read) if inspect.isawaitable(read) else read)

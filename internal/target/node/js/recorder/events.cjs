@@ -12,6 +12,7 @@ const { watchEndings } = require("./endings.cjs");
  * @property {unknown} arguments
  * @property {string} [batch]
  * @property {string} [source]
+ * @property {"handoff" | "answered"} [handled_as] no tool ran
  * @property {boolean} [direct] code made the call, and maybe no model asked for it
  *
  * @typedef {{result?: unknown, error?: boolean, exit?: boolean, thrown?: import("../blame.cjs").Thrown}} End

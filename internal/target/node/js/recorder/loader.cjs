@@ -15,13 +15,29 @@ const watched = new Set(listed.filter((file) => existsSync(file)).map((file) => 
  * @type {[RegExp, Record<string, string>][]}
  */
 const frameworks = [
-  [/\/ai\/dist\/[^/]+$/, { parseToolCall: "vercelParse", executeToolCall: "vercelExecute", tool: "vercelTool" }],
+  [
+    /\/ai\/dist\/[^/]+$/,
+    {
+      parseToolCall: "vercelParse",
+      executeToolCall: "vercelExecute",
+      collectToolApprovals: "vercelApprovals",
+      tool: "vercelTool",
+    },
+  ],
   [/\/@ai-sdk\/provider-utils\/dist\/[^/]+$/, { tool: "vercelTool", dynamicTool: "vercelTool" }],
   [/\/@langchain\/core\/dist\/tools\/index\.c?js$/, { StructuredTool: "langchainClass" }],
+  [/\/@langchain\/langgraph\/dist\/prebuilt\/tool_node\.c?js$/, { ToolNode: "langchainNode" }],
+  [/\/langchain\/dist\/agents\/nodes\/ToolNode\.c?js$/, { ToolNode: "langchainNode" }],
   [/\/@openai\/agents-core\/dist\/tool\.m?js$/, { tool: "openaiTool" }],
   [
-    /\/@openai\/agents-core\/dist\/(?:runner\/toolExecution|runImplementation)\.m?js$/,
-    { executeFunctionToolCalls: "openaiTurn" },
+    /\/@openai\/agents-core\/dist\/(?:runner\/(?:toolExecution|modelOutputs|turnResolution)|runImplementation)\.m?js$/,
+    {
+      executeFunctionToolCalls: "openaiTurn",
+      executeHandoffCalls: "openaiHandoffs",
+      processModelResponse: "openaiResponse",
+      processModelResponseAsync: "openaiResponse",
+      buildToolNotFoundOutputItems: "openaiNotFound",
+    },
   ],
 ];
 

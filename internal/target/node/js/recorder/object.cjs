@@ -5,6 +5,7 @@ const { caller } = require("../blame.cjs");
 const { discover } = require("../discover.cjs");
 const { watchDeclared } = require("./declared.cjs");
 const { around, begin, observe, parsed, refused, safely } = require("./events.cjs");
+const { after, report } = require("./handled.cjs");
 
 /** @type {WeakMap<object, string | undefined>} the file that defines each execute */
 const sources = new WeakMap();
@@ -90,6 +91,14 @@ function vercelExecute(executeToolCall) {
   });
 }
 
+// The SDK collects the decisions of the last message that have no result yet, so each is seen once.
+const vercelApprovals = after(({ value }, [{ messages }]) => {
+  for (const { toolCall, approvalResponse } of value.deniedToolApprovals) {
+    const call = { tool: toolCall.toolName, arguments: toolCall.input, batch: turnOf(messages) };
+    report(call, "answered", { result: approvalResponse.reason ?? "the call was not approved", error: true });
+  }
+});
+
 /** @param {Function} define */
 function vercelTool(define) {
   return around(define, ([tool], proceed) => {
@@ -109,4 +118,4 @@ function watchModule(loaded) {
   watchDeclared(loaded, watchModule);
 }
 
-module.exports = { module: watchModule, vercelExecute, vercelParse, vercelTool };
+module.exports = { module: watchModule, vercelApprovals, vercelExecute, vercelParse, vercelTool };

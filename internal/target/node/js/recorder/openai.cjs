@@ -1,8 +1,9 @@
-// Records the function tools of the OpenAI Agents SDK.
+// Records the function tools and the handoffs of the OpenAI Agents SDK.
 
 const { AsyncLocalStorage } = require("node:async_hooks");
 const { caller } = require("../blame.cjs");
-const { around, begin, observe, parsed, safely } = require("./events.cjs");
+const { around, begin, observe, parsed, refused, safely } = require("./events.cjs");
+const { after, report, settle } = require("./handled.cjs");
 
 /** @type {WeakMap<object, string | undefined>} the file that defines each tool, by its invoke */
 const sources = new WeakMap();
@@ -47,7 +48,10 @@ function openaiTurn(executeFunctionToolCalls) {
     safely(() => {
       for (const run of runs) turn.waiting.set(run.toolCall.callId, run);
     });
-    const results = await turns.run(turn, proceed);
+    const results = await settle(
+      () => turns.run(turn, proceed),
+      ({ error }) => error && reportStopped(turn, error),
+    );
     safely(() => {
       for (const { type, output, runItem } of results) {
         const { tool, toolCall } = turn.waiting.get(runItem?.rawItem?.callId) ?? {};
@@ -62,4 +66,47 @@ function openaiTurn(executeFunctionToolCalls) {
   });
 }
 
-module.exports = { openaiTool, openaiTurn };
+/** @param {any} toolCall */
+const beginning = (toolCall) => ({ tool: toolCall.name, arguments: parsed(toolCall.arguments) });
+
+/**
+ * Records the calls that had not reached their tools when the run ended, as on a guardrail's tripwire.
+ * @param {{batch: string, waiting: Map<string, any>}} turn
+ * @param {unknown} error
+ */
+function reportStopped({ batch, waiting }, error) {
+  for (const { tool, toolCall } of waiting.values()) {
+    if (sources.has(tool.invoke)) report({ ...beginning(toolCall), batch }, "answered", refused(error));
+  }
+}
+
+// The SDK makes the first handoff of a turn, and drops the others.
+const openaiHandoffs = after(({ value, error }, [, , , , , handoffs]) => {
+  const [first, ...others] = handoffs;
+  const end = error ? refused(error) : { result: { assistant: value.nextStep.newAgent.name } };
+  report(beginning(first.toolCall), "handoff", end);
+  for (const { toolCall } of others) {
+    report(beginning(toolCall), "answered", { result: "another handoff of this turn came first", error: true });
+  }
+});
+
+/** @type {WeakSet<object>} the errors that were recorded, since one can pass through two hooks */
+const reported = new WeakSet();
+
+// By default, a tool that does not exist ends the run.
+const openaiResponse = after(({ error }, [response]) => {
+  if (!error || reported.has(error)) return;
+  reported.add(error);
+  for (const item of response.output) {
+    const isMissing = item.type === "function_call" && error.message.includes(`Tool ${item.name} not found`);
+    if (isMissing) report(beginning(item), "answered", refused(error));
+  }
+});
+
+const openaiNotFound = after(({ value }, [, , runs]) => {
+  for (const [i, { toolCall }] of runs.entries()) {
+    report(beginning(toolCall), "answered", { result: value[i].output, error: true });
+  }
+});
+
+module.exports = { openaiHandoffs, openaiNotFound, openaiResponse, openaiTool, openaiTurn };

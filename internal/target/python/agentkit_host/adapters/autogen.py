@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from .. import blame
-from ..recorder import events
+from ..recorder import events, handled
 from ..tool import Tool, Unsendable, is_a
 
 SUBCLASSED = ("BaseTool",)
@@ -54,7 +54,16 @@ def record(module: Any) -> None:
     def describe(tool: Any, args: Any, cancellation_token: Any, call_id: str | None = None) -> events.Beginning:
         return events.Beginning(tool.name, args, function_of(tool), call_id is not None)
 
+    def refused(ending: Any, tool_call: Any, **_: Any) -> None:
+        """The agent itself answers a call whose arguments are no JSON, or whose tool no workbench has."""
+        arguments, result = events.parsed(tool_call.arguments), ending[1]
+        is_unparsed = isinstance(arguments, str) and result.content.startswith("Error: ")
+        if result.is_error and (is_unparsed or result.content.endswith("not found in any workbench")):
+            handled.report(events.Beginning(tool_call.name, arguments), handled.ANSWERED, result.content)
+
     if module.__name__.startswith("autogen_core"):
         events.observe(module.BaseTool, "run_json", describe)
-    else:  # the calls of one turn report to one queue
+    else:
+        handled.after(module.AssistantAgent, "_execute_tool_call", refused)
+        # The calls of one turn report to one queue.
         events.turn(module.AssistantAgent, "_execute_tool_call", lambda stream, **_: stream)

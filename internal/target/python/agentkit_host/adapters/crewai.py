@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from ..endings import ending
-from ..recorder import events
+from ..recorder import events, handled
 from ..tool import Refused, Tool, is_a
 
 SUBCLASSED = ("BaseTool",)
@@ -85,7 +85,19 @@ def record(module: Any) -> None:
     def invoke(tool: Any, input: Any, *_: Any, **__: Any) -> events.Beginning:
         return events.Beginning(name_of(tool), events.parsed(input), function_of(tool))
 
-    if module.__name__.endswith("structured_tool"):
+    def requested(_executor: Any, tool_call: Any) -> events.Beginning:
+        _, name, arguments = module.extract_tool_call_info(tool_call)
+        return events.Beginning(name, events.parsed(arguments))
+
+    def answer(ending: dict[str, Any]) -> Any:
+        if not ending["from_cache"]:
+            raise Refused(ending["result"])
+        return ending["result"]
+
+    if module.__name__.endswith("agent_executor"):
+        if hasattr(module, "AgentExecutor"):
+            handled.watch(module.AgentExecutor, "_execute_single_native_tool_call", requested, answer)
+    elif module.__name__.endswith("structured_tool"):
         for name in ("invoke", "ainvoke"):
             events.observe(module.CrewStructuredTool, name, invoke, outcome)
     else:

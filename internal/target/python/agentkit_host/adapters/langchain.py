@@ -116,6 +116,12 @@ def tool_of(tool: Any) -> Tool:
     return Tool(tool.name, tool.description, schema_of(tool), acall if is_async else call, function=function_of(tool))
 
 
+def turn_of(config: Any) -> str:
+    """The calls of one message run in one step of the graph, and so from one checkpoint."""
+    step = (config or {}).get("configurable", {}).get("checkpoint_map")
+    return str(step) if step else ""
+
+
 def record(module: Any) -> None:
     def describe(tool: Any, tool_input: Any, *_: Any, **options: Any) -> events.Beginning:
         if isinstance(tool_input, dict):
@@ -124,9 +130,8 @@ def record(module: Any) -> None:
         else:
             arguments = {next(iter(tool.args), "input"): tool_input}
         asked = options.get("tool_call_id") is not None
-        # The calls of one message run in one step of the graph, and so from one checkpoint.
-        step = (options.get("config") or {}).get("configurable", {}).get("checkpoint_map")
-        return events.Beginning(tool.name, arguments, function_of(tool), asked, str(step) if asked and step else "")
+        turn = turn_of(options.get("config")) if asked else ""
+        return events.Beginning(tool.name, arguments, function_of(tool), asked, turn)
 
     for name in ("run", "arun"):
         events.observe(module.BaseTool, name, describe, outcome)

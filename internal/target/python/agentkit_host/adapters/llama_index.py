@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from .. import standins
-from ..recorder import events
+from ..recorder import events, handled
 from ..tool import INVALID, Refused, Tool, is_a
 
 PACKAGE = "llama_index.core"
@@ -98,10 +98,17 @@ def record(module: Any) -> None:
         events.note(getattr(output, "exception", None))
         return outcome(output)
 
+    def not_found(result: Any, *_: Any, **__: Any) -> None:
+        output = result.tool_output
+        if output.is_error and output.content.startswith(f"Tool {result.tool_name} not found"):
+            handled.report(events.Beginning(result.tool_name, result.tool_kwargs), handled.ANSWERED, output.content)
+
     if module.__name__.endswith("function_agent"):
         events.before(module.FunctionAgent, "take_step", offer)
     elif hasattr(module, "BaseWorkflowAgent"):
-        events.observe(getattr(module, "AgentWorkflow", module.BaseWorkflowAgent), "_call_tool", asked, ended)
+        workflow = getattr(module, "AgentWorkflow", module.BaseWorkflowAgent)
+        events.observe(workflow, "_call_tool", asked, ended)
+        handled.after(workflow, "call_tool", not_found)
     else:
         for name in ("call", "acall"):
             events.observe(module.FunctionTool, name, direct, ended)

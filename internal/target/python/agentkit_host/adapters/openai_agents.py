@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import blame, standins
 from ..endings import ending
-from ..recorder import events
+from ..recorder import events, handled
 from ..tool import INVALID, Refused, Tool, Unsendable, is_a, raised
 
 TOOL_REMEDY = "Return the error as text, or give the tool a failure_error_function that returns a message."
@@ -121,8 +121,18 @@ def record(module: Any) -> None:
             raise Refused(result.output)
         return result.output
 
+    def requested(_executor: Any, *, func_tool: Any, tool_call: Any, **_: Any) -> events.Beginning:
+        return events.Beginning(func_tool.name, events.parsed(tool_call.arguments))
+
+    def rejection(result: Any) -> Any:
+        if is_a(getattr(result, "run_item", None), "agents", "ToolApprovalItem"):
+            raise handled.Unanswered
+        raise Refused(getattr(result, "output", result))
+
     if module.__name__ != "agents.tool":
         events.turn(module, "execute_function_tool_calls")
+        if hasattr(module, "_FunctionToolBatchExecutor"):
+            handled.watch(module._FunctionToolBatchExecutor, "_run_single_tool", requested, rejection)
         return
     if hasattr(module, "_invoke_function_tool_with_metadata"):
         events.observe(module, "_invoke_function_tool_with_metadata", describe, outcome)

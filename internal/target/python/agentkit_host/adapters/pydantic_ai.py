@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from .. import loop, standins
-from ..recorder import events
+from ..recorder import events, handled
 from ..tool import Tool, Unsendable, is_a
 from . import pydantic_ai_hooks
 
@@ -103,4 +103,22 @@ def record(module: Any) -> None:
         turn = f"{context.run_id}/{context.run_step}"
         return events.Beginning(call.tool_name, events.parsed(call.args or {}), function, True, turn)
 
-    events.observe(module.ToolManager, "execute_tool_call", describe)
+    def report(manager: Any, call: Any, message: str) -> None:
+        turn = f"{manager.ctx.run_id}/{manager.ctx.run_step}"
+        beginning = events.Beginning(call.tool_name, events.parsed(call.args or {}), batch=turn)
+        handled.report(beginning, handled.ANSWERED, message)
+
+    def out_of_retries(error: Any, manager: Any, call: Any, **_: Any) -> None:
+        """While retries are left, an invalid call goes on to execute_tool_call, which fails it."""
+        if is_a(error, PACKAGE, "UnexpectedModelBehavior"):
+            report(manager, call, error.message)
+
+    def denied(processor: Any, tool_call: Any, *, tool_call_result: Any) -> None:
+        if is_a(tool_call_result, PACKAGE, "ToolDenied"):
+            report(processor.tool_manager, getattr(tool_call, "call", tool_call), tool_call_result.message)
+
+    if module.__name__.endswith("tool_manager"):
+        events.observe(module.ToolManager, "execute_tool_call", describe)
+        handled.after(module.ToolManager, "validate_tool_call", out_of_retries)
+    elif hasattr(module, "_ToolCallProcessor"):
+        events.before(module._ToolCallProcessor, "_call_tool", denied)

@@ -11,8 +11,12 @@ if TYPE_CHECKING:
 # The modules in which frameworks call tools, and the adapter that hooks each.
 HOOKED = {
     "langchain_core.tools.base": "langchain",
+    "langgraph.prebuilt.tool_node": "langchain_answers",
+    "langchain.agents.factory": "langchain_answers",
     "agents.tool": "openai_agents",
     "agents.run_internal.tool_execution": "openai_agents",
+    "agents.run_internal.turn_resolution": "openai_agents_turns",
+    "crewai.agents.agent_executor": "crewai",
     "crewai.tools.base_tool": "crewai",
     "crewai.tools.structured_tool": "crewai",
     "autogen_core.tools._base": "autogen",
@@ -24,6 +28,7 @@ HOOKED = {
     "google.adk.tools.function_tool": "adk",
     "google.adk.flows.llm_flows.tools._caller": "adk",
     "pydantic_ai.tool_manager": "pydantic_ai",
+    "pydantic_ai._tool_execution": "pydantic_ai",
     "smolagents.tools": "smolagents",
     "smolagents.agents": "smolagents",
     "swarm.core": "swarm",

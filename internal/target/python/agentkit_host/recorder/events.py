@@ -17,6 +17,7 @@ from .. import blame
 from ..adapters import adapter_for
 from ..jsonable import jsonable
 from ..tool import Refused, file_of, written
+from . import requests
 
 
 class Beginning(NamedTuple):
@@ -72,17 +73,19 @@ def is_part(call: Call) -> bool:
     )
 
 
-def begin(beginning: Beginning, call: Call) -> None:
+def opening(beginning: Beginning) -> dict[str, Any]:
+    """What the beginnings of all calls say."""
     test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
-    event = {
-        "id": call.id,
-        "tool": call.tool,
+    return {
+        "tool": beginning.tool,
         "arguments": jsonable(beginning.arguments),
         "run": os.environ.get("AGENTKIT_RUN") or test,
         "batch": beginning.batch or batch.get(),
-        "source": call.source and os.path.abspath(call.source),
     }
-    write(event)
+
+
+def begin(beginning: Beginning, call: Call) -> None:
+    write({"id": call.id, **opening(beginning), "source": call.source and os.path.abspath(call.source)})
     running[call.id] = call
 
 
@@ -144,6 +147,7 @@ def recording(describe: Describe, outcome: Callable[[Any], Any] = lambda result:
         call = None
         with contextlib.suppress(Exception):
             if beginning := describe(*args, **kwargs):
+                requests.reach(beginning.tool)
                 call = Call(beginning, describe)
                 if beginning.asked or not is_part(call):
                     begin(beginning, call)
