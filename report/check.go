@@ -129,6 +129,8 @@ var checks = map[Check]about{
 	"secret":    {means: "A recorded call or answer has something shaped like a credential."},
 
 	"snapshot-changed": {means: "A run's shape differs from its snapshot. `agentkit snapshot --update` accepts the change."},
+	"cassette-changed": {means: "An agent that was run again did not send its model what the cassette has: a prompt, a tool's definition or a tool's result has changed.",
+		fix: "Undo the change, or record the scenario again with `agentkit test --record NAME`."},
 	"snapshot-missing": {means: "A run has no snapshot, and none is written in CI. `agentkit snapshot --update` writes it."},
 	"contract-changed": {means: "A tool's name or schema differs from its contract snapshot. A change that can break a caller is an error, and any other a warning.",
 		fix: "Undo the change, or accept it with `agentkit snapshot --update`."},

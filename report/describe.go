@@ -160,7 +160,7 @@ func (r *Results) Summary() string {
 	for _, count := range []struct {
 		n    int
 		noun string
-	}{{r.Runs, "run"}, {rules[KindGolden], "rule"}, {rules[KindSnapshot], "snapshot"}, {rules[KindScan], "scan"}} {
+	}{{r.Runs, "run"}, {rules[KindScenario], "scenario"}, {rules[KindGolden], "rule"}, {rules[KindSnapshot], "snapshot"}, {rules[KindScan], "scan"}} {
 		if count.n > 0 {
 			parts = append(parts, inert.Count(count.n, count.noun))
 		}

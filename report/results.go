@@ -110,6 +110,7 @@ const (
 	KindGolden   = "golden"
 	KindSnapshot = "snapshot"
 	KindScan     = "scan"
+	KindScenario = "scenario"
 )
 
 // A Rule is one thing that recorded runs were held to: a golden rule, or the

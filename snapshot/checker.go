@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/text/diff"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/trace"
 )
@@ -167,7 +168,7 @@ func (c *Checker) record(s *scenario, run *trace.Run, paths accepted, got *snaps
 		source += ", writes only"
 	}
 	f.Evidence = evidence(best.changes)
-	f.Diff = unified(source, place(run), best.want.String(), best.got.String())
+	f.Diff = diff.Unified(source, place(run), best.want.String(), best.got.String())
 	f.Note = "if that is intended, accept it with `agentkit snapshot --update`, or as one more path with --add"
 	if s.draft != nil {
 		f.Note = fmt.Sprintf("the snapshot is new, made from %s; if both runs are right, accept them with `agentkit snapshot --update`; "+

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/agentkit/agentkit/internal/text/diff"
 	"github.com/agentkit/agentkit/trace"
 )
 
@@ -171,8 +172,8 @@ func TestLongLoopReportsOnlyWhatHappened(t *testing.T) {
 	if details := evidence(changes); len(details) != 12 || details[11].Text != "… and 692 more" {
 		t.Error(details)
 	}
-	if diff := unified("a", "b", want.String(), got.String()); strings.Count(diff, "\n") > maxDiffLines+1 || !strings.Contains(diff, "left out") {
-		t.Error(diff)
+	if shown := diff.Unified("a", "b", want.String(), got.String()); strings.Count(shown, "\n") > 81 || !strings.Contains(shown, "left out") {
+		t.Error(shown)
 	}
 }
 

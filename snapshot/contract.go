@@ -12,6 +12,7 @@ import (
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/project/contract"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
+	"github.com/agentkit/agentkit/internal/text/diff"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/internal/text/textfile"
 	"github.com/agentkit/agentkit/report"
@@ -80,7 +81,7 @@ func CheckContract(target string, tools []tool.Tool, opts Options) (*report.Resu
 				f.Evidence = append(f.Evidence, report.Detail{Label: map[bool]string{true: "breaking", false: "safe"}[c.Breaking], Text: inert.Cut(c.Text, 300)})
 			}
 		}
-		f.ID, f.Diff = report.ID(target, name, ContractChanged, strings.Join(all, "\n")), unified(path, target, was.text(name), now.text(name))
+		f.ID, f.Diff = report.ID(target, name, ContractChanged, strings.Join(all, "\n")), diff.Unified(path, target, was.text(name), now.text(name))
 		results.Findings = append(results.Findings, f)
 	}
 	return results, nil

@@ -19,11 +19,12 @@ func testCommand() *cobra.Command {
 	s := &settings{}
 	cmd := runCommand(&cobra.Command{
 		Use:     "test",
-		Short:   "Run all that agentkit.yaml configures: snapshots, rules, kept failures and fuzzing",
+		Short:   "Run all that agentkit.yaml configures: scenarios, snapshots, rules, kept failures and fuzzing",
 		Example: "  agentkit test --junit report.xml --min-score 90",
 		Args:    cobra.NoArgs,
 	}, s, (*project.Project).Configured)
 	s.addSnapshotFlags(cmd)
+	cmd.Flags().StringArrayVar(&s.Record, "record", nil, "record the scenarios that match this `glob` again, with the real model (repeatable)")
 	return cmd
 }
 

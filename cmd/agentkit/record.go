@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -14,16 +15,18 @@ import (
 func recordCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "record [flags] -- COMMAND…",
-		Short: "Run a Python or Node agent, and write its tool calls as a trace",
+		Short: "Run an agent, and write its tool calls as a trace",
 		Long: `Run a Python or Node agent as it is, and write its tool calls as a trace, and each crash as a failure file.
+With --cassette the model's side is kept too, and the agent may be in any language.
 The agent runs for real: nothing is blocked. Exits 1 if the agent fails, and 2 if it called no tool.`,
-		Example: "  agentkit record -- python agent.py\n  agentkit record --tools tools.mjs -o runs/refund.jsonl -- node agent.mjs",
+		Example: "  agentkit record -- python agent.py\n  agentkit record --cassette refund.jsonl -- ./agent\n  agentkit record --tools tools.mjs -o runs/refund.jsonl -- node agent.mjs",
 	}
 	s, r := &settings{}, project.Recording{}
 	s.addConfigFlag(cmd)
 	cmd.Flags().StringVarP(&r.Out, "out", "o", "", "write the trace to this `file` (default .agentkit/runs/NAME.jsonl)")
 	cmd.Flags().StringVar(&r.Name, "run", "", "the run's `name` (default: the script's)")
 	cmd.Flags().StringArrayVar(&r.Modules, "tools", nil, "also record the plain functions or objects in this `file` (repeatable)")
+	cmd.Flags().StringVar(&r.Cassette, "cassette", "", "also keep the model's side of the run in this `file`, for agentkit replay")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if record.IsWatchdog() {
 			return record.Watch()
@@ -34,6 +37,9 @@ The agent runs for real: nothing is blocked. Exits 1 if the agent fails, and 2 i
 		}
 		if r.Out == "-" {
 			return errors.New("the agent has stdout; give --out a file")
+		}
+		if r.Cassette != "" && filepath.Clean(r.Cassette) == filepath.Clean(r.Out) {
+			return errors.New("--cassette and --out name the same file; give each its own")
 		}
 		p, err := project.Open(s.Flags)
 		if err != nil {

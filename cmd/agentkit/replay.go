@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,13 +17,17 @@ import (
 func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay FILE… [-- COMMAND…]",
-		Short: "Run saved failures again",
+		Short: "Run saved failures again, or an agent against a cassette",
 		Long: `Run saved failures again, on the configured target, on the module of this project that the file names,
 or on --target or the server that COMMAND starts. ToolGuard's failure files work too, and so does the
 failure:… word that a pull request's comment gives in place of a file.
-Exits 1 while a fault remains, and 0 once all are fixed.`,
+Exits 1 while a fault remains, and 0 once all are fixed.
+
+With a cassette, COMMAND is an agent that runs with its real tools and no model. Exits 0 if it runs the
+same, and otherwise names the first difference and exits 1.`,
 		Example: `  agentkit replay .agentkit/failures/refund-3fa9c1d2.json
   agentkit replay --keep failure.json -- node server.js
+  agentkit replay refund.jsonl -- python main.py "Refund order A-100"
   agentkit replay --trace production.jsonl`,
 	}
 	s := &settings{}
@@ -44,6 +50,9 @@ Exits 1 while a fault remains, and 0 once all are fixed.`,
 		}
 		if len(files) == 0 {
 			return errors.New("name a failure file, as in: agentkit replay .agentkit/failures/*.json")
+		}
+		if slices.ContainsFunc(files, project.IsCassette) {
+			return rerun(cmd, s, args, out)
 		}
 		p, err := s.open(cmd, args)
 		if err != nil {
@@ -73,6 +82,26 @@ Exits 1 while a fault remains, and 0 once all are fixed.`,
 		return errGate
 	}
 	return cmd
+}
+
+func rerun(cmd *cobra.Command, s *settings, args []string, out outputs) error {
+	files, command := splitAtDash(cmd, args)
+	switch {
+	case len(files) > 1:
+		return errors.New("a cassette is replayed alone; for several, list them under scenarios in agentkit.yaml, and run agentkit test")
+	case len(command) == 0:
+		return fmt.Errorf("a cassette names no command; put the agent's after --, as in: agentkit replay %s -- python main.py", inert.Command(files[0]))
+	}
+	s.Agent = true
+	p, err := s.open(cmd, args)
+	if err != nil {
+		return err
+	}
+	results, err := p.Rerun(cmd.Context(), files[0], out.screen() == os.Stdout)
+	if err != nil {
+		return err
+	}
+	return out.finish(cmd.Context(), results)
 }
 
 func recheck(cmd *cobra.Command, s *settings, args []string, out outputs) error {

@@ -41,6 +41,7 @@ func (r *run) checkLoop(ctx context.Context, on *runner.Runner) {
 		r.Tools = append(r.Tools, row)
 		return
 	}
+	defer on.Close() // its history has calls to no tool; the runner keeps its error
 	var faults []loopFault
 	for _, m := range player.Mistakes(r.sampleCall()) {
 		fault, whyNot := r.tryMistake(ctx, on, m)

@@ -221,11 +221,7 @@ const (
 func (s *search) trace(ctx context.Context, batch []generate.Input) (coverage.Set, ending) {
 	u, t := s.u, s.t
 	end := succeeded
-	size := 1
-	if u.sharesTurns(t) && u.target.MaxInFlight == 0 {
-		size = len(batch)
-	}
-	for together := range slices.Chunk(batch, size) {
+	for together := range slices.Chunk(batch, u.largestTurn(t)) {
 		end = max(end, s.traceTogether(ctx, together))
 	}
 	u.r.Limit = 0

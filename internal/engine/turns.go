@@ -17,12 +17,23 @@ import (
 const (
 	firstTurnSize = 8
 	maxTurnSize   = 256
+	// maxUnseenTurnSize is for a tool that was not seen to write, but is not known only to read.
+	maxUnseenTurnSize = 16
 )
 
-// sharesTurns reports whether a tool is a whole agent's, and its calls can safely run together.
-func (u *unit) sharesTurns(t *toolRun) bool {
-	onlyReads := t.ReadOnly || t.Effect == model.Reads
-	return u.takesTurns && onlyReads && !t.Observed && !u.calls.hasCaps()
+// largestTurn is how many calls to a tool may share a turn. It is 1 unless the tool is a whole
+// agent's, and nothing has to look at the state after each call.
+func (u *unit) largestTurn(t *toolRun) int {
+	size := maxUnseenTurnSize
+	switch {
+	case !u.takesTurns || t.Observed || u.calls.hasCaps():
+		return 1
+	case t.ReadOnly || t.Effect == model.Reads:
+		size = maxTurnSize
+	case t.UsesUp || t.HasProperties:
+		return 1
+	}
+	return min(size, cmp.Or(u.target.MaxInFlight, size))
 }
 
 // playInTurns plays trials many at a time. A turn costs an agent far more than a call does. Where
@@ -31,7 +42,7 @@ func (u *unit) playInTurns(ctx context.Context, t *toolRun, source Source, next 
 	var again []trial
 	t.turnSize = max(t.turnSize, firstTurnSize)
 	for size := t.turnSize; ; {
-		turn := u.takeTurn(t, &again, next, min(size, cmp.Or(u.target.MaxInFlight, size)))
+		turn := u.takeTurn(t, &again, next, min(size, u.largestTurn(t)))
 		if len(turn) == 0 || !u.prepare(ctx, t, trial{Case: runner.Case{Setup: t.Setup}}) {
 			return
 		}
@@ -44,7 +55,7 @@ func (u *unit) playInTurns(ctx context.Context, t *toolRun, source Source, next 
 		case len(unclear) > 0:
 			size = max(1, min(size, len(turn))/2)
 		case isQuick && len(turn) == size:
-			size = min(2*size, maxTurnSize)
+			size = min(2*size, u.largestTurn(t))
 		}
 		t.turnSize = size
 	}
@@ -75,7 +86,7 @@ func (u *unit) playTogether(ctx context.Context, turn []trial) []outcome.Outcome
 	for i, tr := range turn {
 		steps[i] = tr.Last()
 	}
-	return u.r.Play(ctx, runner.Together(steps))
+	return u.r.PlayInOneTurn(ctx, steps)
 }
 
 // takeIn observes the trials whose outcome is their own, and returns the others.

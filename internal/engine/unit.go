@@ -143,9 +143,9 @@ func (u *unit) play(ctx context.Context, t *toolRun, source Source) {
 	var unclear *candidate
 	switch {
 	case !source.Pipelines():
-	case u.sharesTurns(t):
+	case u.largestTurn(t) > 1:
 		u.playInTurns(ctx, t, source, next)
-	case t.ReadOnly && !t.serial && !t.Observed && !u.calls.hasCaps():
+	case t.ReadOnly && !u.takesTurns && !t.serial && !t.Observed && !u.calls.hasCaps():
 		again, unclear = u.pipeline(ctx, t, source, next)
 	}
 	losses := t.losses
@@ -339,7 +339,7 @@ func (u *unit) playPaired(ctx context.Context, t *toolRun) {
 // linger waits for delayed exits, so that an exit is blamed on the turn that caused it.
 func (u *unit) linger(ctx context.Context) {
 	history := u.r.AllHistory()
-	if len(history) == 0 {
+	if len(history) == 0 || u.takesTurns { // an agent that dies later is seen by its next call
 		return
 	}
 	last := history[len(history)-1]

@@ -62,7 +62,7 @@ func noteReadOnly(readOnly map[string]bool, tools []tool.Tool, configured []stri
 // SnapshotStages returns what `agentkit snapshot` does. A project with targets and
 // no runs has only contracts to take snapshots of.
 func (p *Project) SnapshotStages() Stages {
-	if len(p.flags.Files) == 0 && !p.HasRuns() && len(p.config.Targets) > 0 {
+	if len(p.flags.Files) == 0 && !p.HasRuns() && len(p.config.Scenarios) == 0 && len(p.config.Targets) > 0 {
 		p.config.Snapshots.Contracts = true
 		return Stages{Contracts: true}
 	}

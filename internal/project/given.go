@@ -172,8 +172,13 @@ func (p *Project) commandLine(verb string, rest ...string) string {
 	case len(settings) > 0 || config.IsURL(target) || p.ownModule(target) != target:
 		words = append(words, "--target", target) // or else the failure file names it
 	}
+	return inert.Command(words...) + p.afterDash()
+}
+
+// afterDash returns the end of a command line from its --, or "" if it has none.
+func (p *Project) afterDash() string {
 	if p.flags.Command == nil {
-		return inert.Command(words...)
+		return ""
 	}
 	quoted := make([]string, len(p.flags.Command))
 	for i, word := range p.flags.Command {
@@ -185,5 +190,5 @@ func (p *Project) commandLine(verb string, rest ...string) string {
 			quoted[secret.Index] = inert.Command(lead) + quoted[secret.Index]
 		}
 	}
-	return inert.Command(words...) + " -- " + strings.Join(quoted, " ")
+	return " -- " + strings.Join(quoted, " ")
 }

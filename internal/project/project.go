@@ -48,17 +48,19 @@ type Flags struct {
 	ErrorPattern  *regexp.Regexp
 	Update, Prune bool
 	AddPaths      bool
+	Record        []string // globs of the scenarios to record again
 	SkipRules     []string // of the scan
 }
 
 // A Project is a folder, what is configured there, and the flags of this run.
 type Project struct {
-	flags  Flags
-	config *config.Config
-	home   string // the config's folder, whatever the target
-	rules  *golden.Rules
-	listed map[string][]tool.Tool // by target
-	began  time.Time
+	flags     Flags
+	config    *config.Config
+	home      string // the config's folder, whatever the target
+	rules     *golden.Rules
+	listed    map[string][]tool.Tool // by target
+	began     time.Time
+	scenarios playedScenarios
 	// mayCall is false while targets are started only to list their tools.
 	mayCall bool
 }

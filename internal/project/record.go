@@ -37,54 +37,39 @@ type Recording struct {
 	Modules []string // files whose plain functions are tools
 	Name    string   // of the run; by default the script's
 	Out     string
+	// Cassette, if not "", is the file that gets the model's side of the run.
+	Cassette string
 }
 
 // Record runs an agent, writes its tool calls as a trace and its crashes as failure
 // files, and tells w of them. An error that is [record.ErrAgent] leaves both written.
 func (p *Project) Record(ctx context.Context, r Recording, w io.Writer) error {
-	var modules []string
-	for _, module := range r.Modules {
-		path, _ := filepath.Abs(module)
-		if modules = append(modules, path); !isFile(path) {
-			return fmt.Errorf("--tools names %s, which is no file; check the path", module)
-		}
+	modules, err := p.toolModules(r.Modules)
+	if err != nil {
+		return err
 	}
-	for _, t := range p.config.Targets {
-		if resolved, err := t.Resolve(p.config.Dir, os.LookupEnv); err == nil && t.IsModule() && filepath.IsAbs(resolved.Source) {
-			modules = append(modules, resolved.Source)
-		}
+	agent := launch{Agent: record.Agent{Command: r.Command, Modules: modules}, secrets: p.secrets(r.Command...)}
+	var seen sighting
+	if r.Cassette == "" {
+		seen, err = agent.run(ctx)
+	} else {
+		seen, err = p.recordCassette(ctx, agent, r.Cassette)
 	}
-	seen, failed := record.Agent{Command: r.Command, Modules: modules}.Run(ctx, false)
-	calls := seen.Calls
-	if failed != nil && !errors.Is(failed, record.ErrAgent) {
+	failed := err
+	switch {
+	case failed != nil && !errors.Is(failed, record.ErrAgent):
 		return failed
-	}
-	if len(calls) == 0 && failed != nil {
+	case len(seen.calls) == 0 && seen.traffic == nil && failed != nil:
 		return fmt.Errorf("%v before it called a tool, so nothing was written", failed.Error())
-	}
-	if len(calls) == 0 {
-		return errors.New("no tool call was seen, so nothing was written; if the tools are plain functions or objects, name their file with --tools")
+	case len(seen.calls) == 0 && seen.traffic == nil:
+		return errors.New("no tool call was seen, so nothing was written; if the tools are plain functions or objects, name their file with --tools, " +
+			"or take the calls from the model's traffic with --cassette FILE")
 	}
 
-	secrets := p.secrets(r.Command...)
-	for i := range calls {
-		c := &calls[i]
-		own := secrets.WithArguments(c.Arguments)
-		c.Run, c.Arguments, c.Result = secrets.Message(c.Run), secrets.JSON(c.Arguments), own.JSON(c.Result)
-		if c.Thrown != nil {
-			c.Thrown.Message = own.Message(c.Thrown.Message)
-		}
-	}
 	name := cmp.Or(r.Name, scaffold.TargetName(r.Command))
 	out := cmp.Or(r.Out, p.inProject(filepath.Join(runsDir, scaffold.TargetName([]string{name})+".jsonl")))
-	runs := record.Runs(calls, name)
-	var text bytes.Buffer
-	for _, run := range runs {
-		if err := trace.Write(&text, run); err != nil {
-			return err
-		}
-	}
-	if err := atomicfile.Write(out, text.Bytes()); err != nil {
+	runs := seen.runs(name)
+	if err := writeRuns(runs, out); err != nil {
 		return err
 	}
 	if r.Out == "" { // unlike their snapshots, runs hold real values
@@ -92,15 +77,44 @@ func (p *Project) Record(ctx context.Context, r Recording, w io.Writer) error {
 			return err
 		}
 	}
-	for _, f := range p.crashes(calls) {
+	for _, f := range p.crashes(seen.calls) {
 		path := filepath.Join(p.config.Dir, failuresDir, f.FileName())
-		if err := writeFailure(f, path, secrets); err != nil {
+		if err := writeFailure(f, path, seen.secrets); err != nil {
 			return err
 		}
 		fmt.Fprintf(w, "✗ %s\n    at       %s\n    replay   %s\n", inert.Line(f.Tool+"  "+f.Message), inert.Line(f.Location), inert.Line(p.commandLine("replay", relative(path))))
 	}
-	fmt.Fprintf(w, "Recorded %s in %s. Next: %s\n", inert.Count(len(calls), "call"), inert.Count(len(runs), "run"), inert.Line(inert.Command("agentkit", "snapshot", out)))
+	for _, note := range seen.notes {
+		fmt.Fprintln(w, inert.Line(note))
+	}
+	fmt.Fprintf(w, "Recorded %s in %s. Next: %s\n", inert.Count(len(seen.calls), "call"), inert.Count(len(runs), "run"), inert.Line(inert.Command("agentkit", "snapshot", out)))
 	return failed
+}
+
+// toolModules returns the files whose plain functions are tools: those named, and the configured targets.
+func (p *Project) toolModules(named []string) (modules []string, err error) {
+	for _, module := range named {
+		path, _ := filepath.Abs(module)
+		if modules = append(modules, path); !isFile(path) {
+			return nil, fmt.Errorf("--tools names %s, which is no file; check the path", module)
+		}
+	}
+	for _, t := range p.config.Targets {
+		if resolved, err := t.Resolve(p.config.Dir, os.LookupEnv); err == nil && t.IsModule() && filepath.IsAbs(resolved.Source) {
+			modules = append(modules, resolved.Source)
+		}
+	}
+	return modules, nil
+}
+
+func writeRuns(runs []*trace.Run, path string) error {
+	var text bytes.Buffer
+	for _, run := range runs {
+		if err := trace.Write(&text, run); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(path, text.Bytes())
 }
 
 // crashes returns a failure for each cause of the bugs among the calls.

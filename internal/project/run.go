@@ -13,6 +13,7 @@ import (
 type Stages struct {
 	Regressions, Fuzz bool
 	Record            bool // run traces.command
+	Scenarios         bool // Snapshots and Golden include them
 	Snapshots, Golden bool
 	Contracts, Scan   bool
 	Timelines         TimelineSize // of the recorded runs, for a report to show; zero keeps none
@@ -25,9 +26,9 @@ type Stages struct {
 // Configured returns every stage that the config gives something to do.
 func (p *Project) Configured() Stages {
 	c := p.config
-	traces := len(c.Traces.Files)+len(c.Traces.Command)+len(c.Golden.Rules) > 0 || c.Traces.Scan
+	traces := len(c.Traces.Files)+len(c.Traces.Command)+len(c.Golden.Rules)+len(c.Scenarios) > 0 || c.Traces.Scan
 	return Stages{
-		Regressions: true, Fuzz: len(c.Targets) > 0 || !traces, Record: len(c.Traces.Command) > 0,
+		Regressions: true, Scenarios: true, Fuzz: len(c.Targets) > 0 || !traces, Record: len(c.Traces.Command) > 0,
 		Snapshots: traces && *cmp.Or(c.Snapshots.Enabled, new(true)), Golden: len(c.Golden.Rules) > 0, Contracts: true, Scan: c.Traces.Scan,
 	}
 }
@@ -50,12 +51,16 @@ func (p *Project) Run(ctx context.Context, stages Stages) (*report.Results, erro
 	if stages.Record {
 		err = p.makeRuns(ctx)
 	}
+	if err == nil && (stages.Scenarios || stages.Snapshots || stages.Golden) {
+		p.playScenarios(ctx, results)
+	}
 	switch {
 	case err != nil:
 	case stages.Snapshots || stages.Golden || stages.Scan:
 		recorded, err = p.checkRuns(ctx, stages, results)
 	case stages.Fuzz:
 		recorded = p.recordedExamples(ctx)
+	case p.scenarios.played:
 	case stages.Regressions || !stages.Contracts:
 		err = errors.New("there is nothing to check: snapshots are not enabled, and there are no golden rules")
 	}

@@ -32,10 +32,18 @@ func (p *Project) inProject(path string) string {
 // HasRuns reports whether the config names recorded runs.
 func (p *Project) HasRuns() bool { return len(p.config.Traces.Files) > 0 }
 
-// Runs yields the recorded runs in the files of the command line, or else of the
-// config.
+// Runs yields the recorded runs in the files of the command line, or else those of the
+// scenarios that have been run again, and of the config's files.
 func (p *Project) Runs(ctx context.Context, warn func(string)) iter.Seq2[*trace.Run, error] {
 	return func(yield func(*trace.Run, error) bool) {
+		for _, run := range p.scenarios.runs {
+			if !yield(run, nil) {
+				return
+			}
+		}
+		if p.scenarios.played && !p.HasRuns() {
+			return
+		}
 		patterns := p.flags.Files
 		if len(patterns) == 0 {
 			for _, pattern := range p.config.Traces.Files {
@@ -153,13 +161,14 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 		part.Rules = append(part.Rules, report.Rule{Kind: report.KindScan, Name: scanRule, Runs: part.Runs})
 	}
 	if snapshots != nil {
-		found, err := snapshots.Finish(len(p.flags.Files) == 0)
+		found, err := snapshots.Finish(len(p.flags.Files) == 0 && !p.scenarios.leftOut)
 		if part.Add(found); err != nil {
 			return nil, err
 		}
 	}
 	switch {
 	case slices.ContainsFunc(part.Findings, func(f report.Finding) bool { return f.Severity == report.Error }):
+	case p.scenarios.played: // their cassettes were checked
 	case calls == 0:
 		err = fmt.Errorf("nothing was checked: none of the %d runs has a tool call; look at them with `agentkit trace`", runs)
 	case !p.Sharded() && !slices.ContainsFunc(part.Rules, func(r report.Rule) bool { return r.Runs > 0 }):
@@ -198,6 +207,14 @@ func (p *Project) Graph() (string, error) { return p.rules.Mermaid(), p.needRule
 
 // Infer proposes rules that hold over the runs, as YAML.
 func (p *Project) Infer(ctx context.Context, warn func(string)) (string, error) {
+	var played report.Results
+	p.playScenarios(ctx, &played)
+	for _, problem := range played.Errors {
+		warn(problem)
+	}
+	for _, f := range played.Findings {
+		warn(f.Rule + ": " + f.Message)
+	}
 	in := golden.Inferrer{Existing: p.config.Golden}
 	for run, err := range p.Runs(ctx, warn) {
 		if err != nil {

@@ -228,6 +228,13 @@ func (r *Runner) Call(ctx context.Context, step Step) outcome.Outcome {
 	return Observation{Results: r.Play(ctx, []Step{step})}.Last()
 }
 
+// PlayInOneTurn makes calls that do not depend on each other all at once. The history has them one
+// after the other, so that no fault is confirmed by a race between them.
+func (r *Runner) PlayInOneTurn(ctx context.Context, steps []Step) []outcome.Outcome {
+	r.endTrace(ctx)
+	return r.playTogether(ctx, steps)
+}
+
 func (r *Runner) playTogether(ctx context.Context, steps []Step) []outcome.Outcome {
 	return r.call(ctx, steps, func(steps ...Step) []pending { return r.begin(ctx, steps...) })
 }

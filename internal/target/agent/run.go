@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/agentkit/agentkit/internal/target/agent/provider"
 	"github.com/agentkit/agentkit/internal/target/agent/standin"
@@ -132,9 +131,8 @@ func (r *run) whyNoRequest(first reaction) error {
 		return fmt.Errorf("the agent asked its model, but offered it no tools %s. "+
 			"If its prompt describes the tools, test their file instead: agentkit fuzz tools.py", what)
 	case first.Blocked != "":
-		return fmt.Errorf("the agent sent its model no request %s. It tried to reach %s. If that is its model, have it take the address "+
-			"from OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL, or pass it %s. If not, allow the host with --allow-host",
-			what, first.Blocked, standin.Placeholder)
+		return fmt.Errorf("the agent sent its model no request %s. It tried to reach %s. If that is not its model, allow it with --allow-host. %s",
+			what, first.Blocked, standin.HowToFind)
 	case first.unserved != "":
 		return fmt.Errorf("the agent sent its model no request %s. It asked for %s, and agentkit only stands in for "+
 			"Chat Completions, Responses, Anthropic's Messages and Gemini's generateContent", what, first.unserved)
@@ -142,8 +140,7 @@ func (r *run) whyNoRequest(first reaction) error {
 		return fmt.Errorf("the agent sent its model no request %s. It needs the variable %s; set it with --env", what, first.Unset)
 	}
 	return fmt.Errorf("the agent sent its model no request %s. It may have failed to start, or need its task as an argument. "+
-		"It may be a server that waits for a client, or be slow to start (raise --start-timeout). Or its model's address does not come "+
-		"from OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL; then pass it %s", what, standin.Placeholder)
+		"It may be a server that waits for a client, or be slow to start (raise --start-timeout). %s", what, standin.HowToFind)
 }
 
 // serve hands a request to whoever plays the run, and waits for the answer.
@@ -177,17 +174,6 @@ func (r *run) serveOther(w http.ResponseWriter, asked *standin.Request) {
 func (r *run) log() string {
 	r.Stderr.Sync()
 	return probe.Strip(r.Stderr.Since(0))
-}
-
-// exitsWithin reports whether the process ends in d.
-func (r *run) exitsWithin(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-r.Exited():
-		return true
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return false
 }
 
 // Close stops the agent, and removes its scratch folder.

@@ -130,10 +130,11 @@ func (s *session) Long() bool {
 	return nearLimit || s.resentItems > maxResentItems || s.resentBytes > maxResentBytes
 }
 
-// Linger finds nothing: an agent that waits for its model and then dies is seen by the next call.
+// Linger only waits: an agent that dies while it waits for its model is seen by the next call.
 func (s *session) Linger(ctx context.Context, d time.Duration) tool.Result {
-	if s.waiting != nil && d > 0 {
-		s.exitsWithin(ctx, d)
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
 	}
 	return tool.Result{Status: tool.OK}
 }

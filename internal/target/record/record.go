@@ -23,8 +23,8 @@ type Call struct {
 	Run    string
 	Source string // the file that defines the tool, if known
 	Thrown *tool.Thrown
-	Exit   bool // Thrown ended the agent's process
-	batch  string
+	Exit   bool   // Thrown ended the agent's process
+	Batch  string // the same for the calls of one turn, or ""
 }
 
 // ErrAgent marks the failure of the agent's own command.
@@ -144,10 +144,10 @@ func place(calls []Call) []trace.Call {
 	clocks := make([]int, len(calls)) // the latest tick so far
 	ticks, clock := map[string]int{}, -1
 	for i, c := range calls {
-		tick, known := ticks[c.batch]
-		if !known || c.batch == "" {
+		tick, known := ticks[c.Batch]
+		if !known || c.Batch == "" {
 			clock++
-			tick, ticks[c.batch] = clock, clock
+			tick, ticks[c.Batch] = clock, clock
 		}
 		placed[i], clocks[i] = c.Call, clock
 		placed[i].Begin, placed[i].End = tick, tick

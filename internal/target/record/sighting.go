@@ -69,7 +69,7 @@ func (e event) begin() Call {
 	c := Call{Call: trace.Call{Tool: e.Tool, Arguments: e.Arguments, Outcome: trace.Unknown, Started: e.at()}, Run: e.Run, Source: e.Source}
 	c.HandledAs = e.HandledAs
 	if e.Batch != "" {
-		c.batch = e.Process + "/" + e.Batch
+		c.Batch = e.Process + "/" + e.Batch
 	}
 	return c
 }

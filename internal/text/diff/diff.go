@@ -1,16 +1,20 @@
-package snapshot
+// Package diff shows how two texts differ, line by line.
+package diff
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/agentkit/agentkit/internal/text/inert"
 )
 
 const (
-	contextLines = 3
-	maxDiffLines = 80
-	maxBlock     = 20 // lines shown of one stretch of removals or additions
+	contextLines  = 3
+	maxDiffLines  = 80
+	maxLineLength = 400
+	maxBlock      = 20 // lines shown of one stretch of removals or additions
 	// go-diff takes quadratic time, and its own time limit would make the diff
 	// depend on the machine. So it is given only this many lines of each side.
 	diffWindow = 500
@@ -23,8 +27,8 @@ type diffLine struct {
 	was, now int
 }
 
-// unified returns the start of a diff of two texts that end in a newline.
-func unified(wasName, nowName, was, now string) string {
+// Unified returns the start of a diff of two texts that end in a newline.
+func Unified(wasName, nowName, was, now string) string {
 	lines, cut := diffLines(was, now)
 	out := []string{"--- " + wasName, "+++ " + nowName}
 	for i := 0; i < len(lines); i++ {
@@ -58,7 +62,7 @@ func appendHunk(out []string, hunk []diffLine) []string {
 	for start, end := 0, 0; start < len(hunk); start = end {
 		for ; end < len(hunk) && hunk[end].mark == hunk[start].mark; end++ {
 			if end-start < maxBlock {
-				out = append(out, string(hunk[end].mark)+clip(hunk[end].text))
+				out = append(out, string(hunk[end].mark)+inert.Cut(hunk[end].text, maxLineLength))
 			}
 		}
 		if end-start > maxBlock {
