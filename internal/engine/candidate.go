@@ -32,6 +32,8 @@ type candidate struct {
 	answer        string
 	patience      time.Duration
 
+	inTurns, sharedTurn bool // its tool is a whole agent's, and other calls ran beside it
+
 	repeats  bool     // it came back each time that its call was repeated at once
 	doubt    bool     // only the probe can tell whether it is a bug or a refusal
 	invalid  bool     // the schema forbids the arguments
@@ -57,6 +59,7 @@ func (c *candidate) key() candidateKey {
 func (u *unit) newCandidate(ch *check.Check, v check.Violation, tr trial) *candidate {
 	v.View = nil
 	c := &candidate{Violation: v, check: ch, c: tr.Case, base: u.r.Setup(), history: u.r.History(), patience: u.patience(v.Tool)}
+	c.inTurns, c.sharedTurn = u.takesTurns, u.sharedTurn
 	if ch.Lags() {
 		c.history = u.r.AllHistory()
 	}

@@ -23,6 +23,8 @@ const (
 	raceTries = 8
 	// maxShrinkStarts bounds the new processes that shrinking one short case may take.
 	maxShrinkStarts = 16
+	// maxHistoryInTurns is how many earlier calls a whole agent gets again, for a fault that needs them.
+	maxHistoryInTurns = 5
 	// bulky is the size in bytes past which arguments are a load in themselves.
 	bulky = 4096
 )
@@ -203,6 +205,9 @@ func (p *prover) prove(ctx context.Context, c *candidate) (found proof, ok bool)
 
 // reportsUnconfirmed reports whether a candidate that never came back is still worth a finding.
 func (c *candidate) reportsUnconfirmed(heldBack bool) bool {
+	if c.sharedTurn { // it may have taken more parallel calls than a model makes
+		return false
+	}
 	switch c.Check {
 	case report.Exit, report.Exception, report.BadOutput, report.BrokenProperty:
 		return true
@@ -243,6 +248,8 @@ func (c *candidate) plans() (plans []runner.Case) {
 	with(c.c.Setup, c.c.Steps)
 	switch {
 	case len(c.history) == 0 || c.Check == report.GiantOutput: // a long history may be what made it large
+	case c.inTurns: // a run has few turns
+		with(slices.Concat(c.base, c.history[max(0, len(c.history)-maxHistoryInTurns):]), c.c.Steps)
 	case c.check.Lags(): // any of the calls may be to blame
 		with(c.base, slices.Concat(c.history, c.c.Steps))
 	default:
@@ -251,7 +258,7 @@ func (c *candidate) plans() (plans []runner.Case) {
 	if len(c.together) > 1 {
 		with(c.c.Setup, runner.Together(c.together))
 	}
-	if c.check.OnAnswer() && c.Check != report.Hang && c.Check != report.GiantOutput {
+	if c.check.OnAnswer() && c.Check != report.Hang && c.Check != report.GiantOutput && !c.inTurns {
 		with(c.c.Setup, slices.Repeat(c.c.Steps, 20))
 	}
 	return plans
@@ -333,7 +340,7 @@ func tries(ch *check.Check, c runner.Case) int {
 func (p *prover) isFlaky(ctx context.Context, found *proof, c runner.Case) bool {
 	const repeats = 16
 	t := p.model.Tool(found.Tool)
-	if !t.ReadOnly || t.Capped || !found.check.Probes() {
+	if !t.ReadOnly || t.Capped || p.takesTurns || !found.check.Probes() {
 		return false
 	}
 	c.Steps = c.Steps[len(c.Steps)-1:]

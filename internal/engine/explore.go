@@ -39,6 +39,7 @@ var rounds = [lastRound + 1]round{
 	{"ordinary and edge cases", endOfCases, func(u *unit, ctx context.Context, t *toolRun) {
 		u.study(ctx, t)
 		u.enter(ctx, t)
+		u.screen(ctx, t)
 		u.play(ctx, t, u.singles(t, generate.Ordinary, generate.Ordinary))
 		u.play(ctx, t, u.seeds(t))
 		u.play(ctx, t, u.checkCases(t, 0))

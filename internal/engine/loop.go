@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/agentkit/agentkit/internal/engine/check"
 	"github.com/agentkit/agentkit/internal/engine/generate"
@@ -11,6 +12,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/target/agent/mistake"
+	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 	"github.com/agentkit/agentkit/tool"
@@ -100,6 +102,9 @@ func (r *run) tryMistake(ctx context.Context, on *runner.Runner, m mistake.Mista
 		return loopFault{}, last.Missing
 	}
 	want := last.Faults[0]
+	if want.InSDK { // a framework does the same every time
+		return loopFault{check.Violation{Verdict: want, Fix: last.Remedy()}, m}, ""
+	}
 	v, _, shows := check.Find(want.Check, "").Confirm(ctx, on, c, want)
 	if !shows && ctx.Err() != nil {
 		return loopFault{}, r.endedBy() + " ended the run first"
@@ -148,10 +153,10 @@ func (r *run) addLoopFindings(faults []loopFault) {
 func (f loopFault) describe(earlier outcome.Verdict, fix string) string {
 	text := string(f.made.Sends)
 	if f.InSDK && f.Message != earlier.Message {
-		text += ": " + f.Message
+		text += ": " + inert.Cut(strings.TrimSuffix(f.Message, outcome.EndsTheRun), 200)
 	}
 	if f.Fix != fix {
-		text += " " + f.Fix
+		text = strings.TrimSuffix(text, ".") + ". " + f.Fix
 	}
 	return text
 }

@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/engine/check"
+	"github.com/agentkit/agentkit/internal/engine/generate"
 	"github.com/agentkit/agentkit/internal/engine/model"
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/runner"
@@ -36,26 +38,51 @@ func (u *unit) largestTurn(t *toolRun) int {
 	return min(size, cmp.Or(u.target.MaxInFlight, size))
 }
 
+// screen sends a whole agent single changes for their answers alone, many in a turn. It is for the
+// tools whose cases each take turns of their own, so that their crashes are found before the time is up.
+func (u *unit) screen(ctx context.Context, t *toolRun) {
+	if !u.takesTurns || t.checks == nil || u.largestTurn(t) > 1 || u.calls.hasCaps() || u.target.MaxInFlight == 1 {
+		return
+	}
+	inputs, stop := iter.Pull(u.variationsOf(t).Singles(generate.Ordinary, generate.Wrong))
+	defer stop()
+	left := cmp.Or(t.limit, maxSingles)
+	next := func() (trial, bool) {
+		for in, ok := inputs(); ok && left > 0; in, ok = inputs() {
+			left--
+			if !t.shuns(in.Args) {
+				in = t.freshened(in)
+				return trial{Case: runner.Case{Setup: t.Setup, Steps: []runner.Step{t.Step(in)}}, tool: t.Tool, input: in}, true
+			}
+		}
+		return trial{}, false
+	}
+	saw := u.hooks(ctx, false).Saw
+	largest := min(maxUnseenTurnSize, cmp.Or(u.target.MaxInFlight, maxUnseenTurnSize))
+	u.playInTurns(ctx, t, largest, next, func(tr trial, o outcome.Outcome) { saw(t.Tool, tr.input, o, t.Setup) })
+	u.baseSize = -1 // nothing has looked at what those calls did to the state
+}
+
 // playInTurns plays trials many at a time. A turn costs an agent far more than a call does. Where
 // a turn ends the run and no call is known to be why, its trials are halved until one is.
-func (u *unit) playInTurns(ctx context.Context, t *toolRun, source Source, next func() (trial, bool)) {
+func (u *unit) playInTurns(ctx context.Context, t *toolRun, largest int, next func() (trial, bool), each func(trial, outcome.Outcome)) {
 	var again []trial
-	t.turnSize = max(t.turnSize, firstTurnSize)
-	for size := t.turnSize; ; {
-		turn := u.takeTurn(t, &again, next, min(size, u.largestTurn(t)))
+	size := min(max(t.turnSize, firstTurnSize), largest)
+	for {
+		turn := u.takeTurn(t, &again, next, size)
 		if len(turn) == 0 || !u.prepare(ctx, t, trial{Case: runner.Case{Setup: t.Setup}}) {
 			return
 		}
 		began := time.Now()
 		results := u.playTogether(ctx, turn)
 		isQuick := time.Since(began) < u.target.Limit(t.Name)/4
-		unclear := u.takeIn(t, source, turn, results)
+		unclear := u.takeIn(turn, results, each)
 		again = append(unclear, again...)
 		switch {
-		case len(unclear) > 0:
-			size = max(1, min(size, len(turn))/2)
-		case isQuick && len(turn) == size:
-			size = min(2*size, u.largestTurn(t))
+		case len(unclear) == len(turn):
+			size = max(1, len(turn)/2)
+		case isQuick && len(turn) == size && len(unclear) == 0:
+			size = min(2*size, largest)
 		}
 		t.turnSize = size
 	}
@@ -89,17 +116,18 @@ func (u *unit) playTogether(ctx context.Context, turn []trial) []outcome.Outcome
 	return u.r.PlayInOneTurn(ctx, steps)
 }
 
-// takeIn observes the trials whose outcome is their own, and returns the others.
-func (u *unit) takeIn(t *toolRun, source Source, turn []trial, results []outcome.Outcome) (unclear []trial) {
+// takeIn passes on the trials whose outcome is their own, and returns the others.
+func (u *unit) takeIn(turn []trial, results []outcome.Outcome, each func(trial, outcome.Outcome)) (unclear []trial) {
+	u.sharedTurn = len(turn) > 1
 	for i, tr := range turn {
 		if len(turn) > 1 && (i >= len(results) || results[i].Withheld != "" || results[i].Lost()) {
 			unclear = append(unclear, tr)
 		} else if i < len(results) {
 			u.sentLater = len(turn) - 1 - i
-			u.observed(t, source, tr, runner.Observation{Results: results[i : i+1]})
+			each(tr, results[i])
 		}
 	}
-	u.sentLater = 0
+	u.sentLater, u.sharedTurn = 0, false
 	return unclear
 }
 

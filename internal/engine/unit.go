@@ -38,8 +38,9 @@ type unit struct {
 	variations *generate.Variations
 	used       bool // the last call succeeded
 	restarts   int
-	sentLater  int // calls in flight behind the one that is being examined
-	baseSize   int // of the state after the setup
+	sentLater  int  // calls in flight behind the one that is being examined
+	sharedTurn bool // that call has shared an agent's turn with others
+	baseSize   int  // of the state after the setup
 	paired     []trial
 	candidates []*candidate
 	triedAgain int // of the candidates
@@ -144,7 +145,9 @@ func (u *unit) play(ctx context.Context, t *toolRun, source Source) {
 	switch {
 	case !source.Pipelines():
 	case u.largestTurn(t) > 1:
-		u.playInTurns(ctx, t, source, next)
+		u.playInTurns(ctx, t, u.largestTurn(t), next, func(tr trial, o outcome.Outcome) {
+			u.observed(t, source, tr, runner.Observation{Results: []outcome.Outcome{o}})
+		})
 	case t.ReadOnly && !u.takesTurns && !t.serial && !t.Observed && !u.calls.hasCaps():
 		again, unclear = u.pipeline(ctx, t, source, next)
 	}

@@ -48,6 +48,9 @@ func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, re
 			t.options.MaxTime = max(time.Millisecond, (limit-time.Since(p.began))/time.Duration(waiting))
 			waiting--
 		}
+		if _, isAgent := t.runs.Tools.(*agent.Target); isAgent && t.options.MaxTime == 0 {
+			t.options.MaxTime = agentMaxTime
+		}
 		if !p.flags.Guard {
 			return engine.Run(ctx, t.runs, t.options)
 		}

@@ -35,6 +35,8 @@ const (
 	defaultStartTimeout = 20 * time.Second
 	// agentStartTimeout is longer, since a framework takes long to import.
 	agentStartTimeout = time.Minute
+	// agentMaxTime is the default max_time of a whole agent, each of whose cases takes turns.
+	agentMaxTime = 3 * time.Minute
 )
 
 // A target is a configured target made ready to run.

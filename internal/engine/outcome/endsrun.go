@@ -10,6 +10,9 @@ import (
 // OnPurpose is the cause of every [report.EndsRun] that a tool's own raise or throw brings about.
 const OnPurpose = "raised on purpose"
 
+// EndsTheRun is the end of the message of such a fault, or of a bug that does the same.
+const EndsTheRun = " (this ends the agent's run)"
+
 // Remedy returns the framework's way to hand the call's exception to the model, or "" if
 // the exception is not known to end the agent's run.
 func (o Outcome) Remedy() string {
@@ -41,7 +44,7 @@ func (o *Outcome) judgeEnding(d crash.Diagnosis, isRefusal bool) bool {
 		v = o.blameThrown(report.EndsRun, "", d)
 		v.Cause = strings.TrimPrefix(d.Class, "json.decoder.")
 	}
-	v.Message += " (this ends the agent's run)"
+	v.Message += EndsTheRun
 	v.IsRefusal = isRefusal
 	return true
 }

@@ -107,7 +107,7 @@ type Fuzz struct {
 	Seed    *int64        `yaml:"seed" min:"0" doc:"The same seed gives the same cases. Default: 1."`
 	Cases   int           `yaml:"cases" min:"1" doc:"Cases per tool. Default: every systematic case, and at least 200."`
 	Timeout time.Duration `yaml:"timeout" doc:"How long a call may take before it counts as a hang. Default: 5s."`
-	MaxTime time.Duration `yaml:"max_time" doc:"Ends fuzzing in this time, with confirmed findings and every report. Default: no limit."`
+	MaxTime time.Duration `yaml:"max_time" doc:"Ends fuzzing in this time, with confirmed findings and every report. Default: no limit, but 3m for a whole agent."`
 	Jobs    int           `yaml:"jobs" min:"1" doc:"How many server processes may run at once."`
 
 	Coverage *bool `yaml:"coverage" doc:"false turns off measuring which lines are reached, and the search for more."`

@@ -14,7 +14,10 @@ import (
 	"github.com/agentkit/agentkit/tool"
 )
 
-const catchIt = "Catch the error in the agent's loop or the tool, and send the model a result that says what went wrong."
+const (
+	catchIt      = "Catch the error in the agent's loop or the tool, and send the model a result that says what went wrong."
+	metTurnLimit = "a limit on the agent's turns or retries ended the run first"
+)
 
 // ended says what became of the calls of a turn in which the run has ended.
 func (s *session) ended(calls []provider.Call, hooked []*record.Call, next reaction, earlier bool) []*tool.Result {
@@ -29,7 +32,7 @@ func (s *session) ended(calls []provider.Call, hooked []*record.Call, next react
 		case hasEnded(c) && (thrown == nil || s.byLimit):
 			results[i] = readHook(c)
 		case s.byLimit:
-			results[i] = new(unanswered("the agent's turn limit ended the run first"))
+			results[i] = new(unanswered(metTurnLimit))
 		case threw(c):
 			results[i] = s.fatal(c.Thrown, next)
 		case thrown != nil && len(calls) == 1:

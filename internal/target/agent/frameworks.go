@@ -20,6 +20,7 @@ var frameworkEndings = []frameworkEnding{
 		class: "ModelBehaviorError", says: "not found in agent",
 		setting: `Set the run's tool_not_found_behavior (toolNotFoundBehavior in JavaScript) to "return_error_to_model".`,
 	},
+	{class: "ModelBehaviorError", says: "response.incomplete", setting: "Raise max_tokens (maxTokens) in the model's settings."},
 	// Pydantic AI.
 	{class: "IncompleteToolCall", setting: "Raise max_tokens in the model's settings."},
 	{says: "exceeded max retries count", countsRetries: true, setting: "Raise retries on the Agent."},

@@ -90,9 +90,9 @@ func (s *session) makeMistake(ctx context.Context, m mistake.Mistake, timeout ti
 	case next.refusal != nil:
 		s.waiting = nil
 		return *rejected(next.refusal)
-	case next.ended() && earlier: // only a new run can tell a limit from a fault
+	case next.ended() && earlier && s.metLimit(string(m.Sends), next, thrown):
 		s.byLimit = true
-		return unanswered("the agent's run ended first")
+		return unanswered(metTurnLimit)
 	case thrown != nil:
 		result := s.fatal(thrown, next)
 		result.Missing = s.missing(next)

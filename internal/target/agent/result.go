@@ -19,8 +19,8 @@ func unanswered(why string) tool.Result {
 	return tool.Result{Status: tool.Error, Text: why, Withheld: why}
 }
 
-// results says what became of the calls of one turn. A nil result is that of a call to send
-// again. earlier says that the run had turns that the calls do not need.
+// results says what became of the calls of one turn. earlier says that the run had turns
+// that the calls do not need.
 func (s *session) results(calls []provider.Call, next reaction, earlier bool, timeout time.Duration) []*tool.Result {
 	hooked := record.Match(calls, next.Calls)
 	var results []*tool.Result
@@ -34,7 +34,7 @@ func (s *session) results(calls []provider.Call, next reaction, earlier bool, ti
 	}
 	missing := s.missing(next)
 	for _, r := range results {
-		if r != nil && r.Status != tool.OK && r.Withheld == "" && missing != "" {
+		if r.Status != tool.OK && r.Withheld == "" && missing != "" {
 			r.Missing = missing
 		}
 	}
@@ -81,10 +81,10 @@ func (s *session) answered(calls []provider.Call, hooked []*record.Call, next re
 			results[i] = s.read(item, hooked[i], next)
 		case hasEnded(hooked[i]) && next.refusal == nil:
 			results[i] = readHook(hooked[i])
-		case len(calls) > 1:
+		case len(calls) == 1 && next.said != "":
+			results[i] = s.read(&provider.Item{Text: next.said}, nil, next)
+		default:
 			results[i] = new(unanswered("the agent sent its model no result for the call"))
-		case next.refusal == nil: // the agent tells its model in a message of its own
-			results[i] = s.read(&provider.Item{Text: lastText(s.waiting.Request)}, nil, next)
 		}
 	}
 	if next.refusal == nil {

@@ -28,6 +28,7 @@ type run struct {
 	*proc.Process
 	target  *Target
 	mode    mode
+	forked  bool
 	server  *standin.Server
 	journal *record.Journal
 	meters  *meter.Meters // nil unless it is measured
@@ -35,8 +36,9 @@ type run struct {
 	requests chan *request
 	unserved atomic.Pointer[string] // the path of the latest request that was for no model
 
-	waiting *request // for the model's answer; nil once the run has ended
-	turns   int      // answers so far
+	waiting *request                   // for the model's answer; nil once the run has ended
+	turns   int                        // answers so far
+	calls   map[string][]provider.Call // by the id of their answer
 	// routeTurns are the first turns, which only led to the tools that were wanted.
 	routeTurns int
 	// resentItems and resentBytes add up the conversation over all requests.
@@ -52,7 +54,7 @@ type request struct {
 }
 
 func (t *Target) newRun(m mode) (_ *run, err error) {
-	r := &run{target: t, mode: m, requests: make(chan *request)}
+	r := &run{target: t, mode: m, requests: make(chan *request), calls: map[string][]provider.Call{}}
 	r.mode.traced = m.traced || t.memory.known().catches
 	r.server, err = standin.Listen(r.serve)
 	if err != nil {
@@ -95,7 +97,7 @@ func (t *Target) startRun(ctx context.Context, m mode) (*run, error) {
 	spec := r.spec()
 	spec.LogStdout = true
 	if client := t.forks.Client(); client != nil {
-		spec.Command = client
+		spec.Command, r.forked = client, true
 	}
 	r.Process, err = proc.Start(spec)
 	if err != nil {

@@ -15,8 +15,10 @@ const (
 	// loopTime is added to a tool's time limit, for the agent's own work in a turn.
 	loopTime = time.Second
 	// Each request repeats the conversation. After so much of that, a new run is quicker.
-	maxResentItems = 6000
-	maxResentBytes = 16 << 20
+	maxResentItems = 20_000
+	// maxResentItemsOfFork is lower, since Python's SDKs are slow on long requests and a fork starts at once.
+	maxResentItemsOfFork = 1500
+	maxResentBytes       = 16 << 20
 	// searchBatch is how many calls are worth a turn in the search for more lines.
 	searchBatch = 32
 )
@@ -127,7 +129,11 @@ func (s *session) Long() bool {
 	const turnsOfCase = 2 // a call, and a look at what it did
 	left := s.target.memory.turnsLeft(s.turns)
 	nearLimit := left >= 0 && left < turnsOfCase && s.turns > s.routeTurns
-	return nearLimit || s.resentItems > maxResentItems || s.resentBytes > maxResentBytes
+	maxItems := maxResentItems
+	if s.forked {
+		maxItems = maxResentItemsOfFork
+	}
+	return nearLimit || s.resentItems > maxItems || s.resentBytes > maxResentBytes
 }
 
 // Linger only waits: an agent that dies while it waits for its model is seen by the next call.

@@ -26,6 +26,7 @@ type reaction struct {
 	// results has the result of each call, or nil in its place.
 	results []*provider.Item
 	refusal *provider.Refusal // of its next request
+	said    string            // in a message of its own, in the place of a result
 
 	// Unless one of these is set, its next request is waiting.
 	exited, timedOut bool
@@ -48,6 +49,7 @@ func (r *run) play(ctx context.Context, a provider.Answer, anyTools bool, timeou
 	r.turns++
 	logFrom := r.Stderr.Len()
 	a.ID, a.Usage = fmt.Sprint("agentkit", r.turns), trace.Usage{Input: 1, Output: 1}
+	r.calls[a.ID] = a.Calls
 	r.waiting.answers <- a
 	next := r.await(ctx, a.Calls, anyTools, timeout)
 	next.logFrom = logFrom
@@ -90,7 +92,7 @@ func (r *run) take(asked, last *request, calls []provider.Call, anyTools bool, n
 	sameTools := last != nil && stageOf(asked.Request) == stageOf(last.Request)
 	switch {
 	case follows:
-		next.results, next.refusal = results, asked.Refusal(calls)
+		next.results, next.refusal = results, asked.Refusal(r.calls[asked.Previous])
 	case !hasTools || !sameTools && !anyTools:
 		r.target.memory.noteOffered(asked.Request)
 		next.asides = append(next.asides, asked.Request)
@@ -102,7 +104,8 @@ func (r *run) take(asked, last *request, calls []provider.Call, anyTools bool, n
 	default:
 		next.results = make([]*provider.Item, len(calls))
 		if sameTools {
-			next.refusal = asked.Refusal(calls)
+			next.refusal = asked.Refusal(r.calls[asked.Previous])
+			next.said = addedText(asked.Request, last.Request)
 		}
 	}
 	r.waiting = asked
@@ -122,6 +125,14 @@ func lastText(r *provider.Request) string {
 		return ""
 	}
 	return strings.TrimSpace(r.Items[len(r.Items)-1].Text)
+}
+
+// addedText returns the text with which a request ends, if the one before did not have it.
+func addedText(r, before *provider.Request) string {
+	if len(r.Items) <= len(before.Items) || r.Items[len(r.Items)-1].Kind != provider.Text {
+		return ""
+	}
+	return lastText(r)
 }
 
 // answerInText returns an answer that runs no tool, in the form that the request asks for.

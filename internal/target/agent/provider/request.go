@@ -24,8 +24,10 @@ type Request struct {
 	AnswerSchema json.RawMessage
 
 	Items []Item
-	// Stored says that the provider holds the earlier part of the conversation.
-	Stored bool
+	// Previous is the id of the answer that the request goes on from, if the provider holds the
+	// conversation up to there.
+	Previous string
+	partial  bool // the provider holds some other part of it
 
 	path    string
 	refusal *Refusal // for a flaw in one message

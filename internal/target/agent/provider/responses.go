@@ -7,6 +7,8 @@ import (
 	"github.com/agentkit/agentkit/trace"
 )
 
+const responseID = "resp_"
+
 // responses is OpenAI's Responses API.
 var responses = &API{
 	Name: "openai-responses", Provider: OpenAI, History: "input", TextArguments: true,
@@ -24,7 +26,7 @@ func readResponses(body value, r *Request) {
 	r.Forced = choice.Get("name").Text()
 	r.OneCall = isFalse(body.Get("parallel_tool_calls"))
 	r.AnswerSchema = answerSchema(format, format)
-	r.Stored = body.Has("previous_response_id", "conversation")
+	r.Previous, r.partial = strings.TrimPrefix(body.Get("previous_response_id").Text(), responseID), body.Has("conversation")
 	index := 0
 	for item := range body.Get("input").Items() {
 		readResponsesItem(item, index, r)
@@ -43,7 +45,7 @@ func readResponsesItem(item value, index int, r *Request) {
 		}
 		r.Items = append(r.Items, Item{Kind: ToolResult, Message: index, ID: id, Text: textOf(item.Get("output"))})
 	case kind.Is("item_reference"):
-		r.Stored = true
+		r.partial = true
 		r.Items = append(r.Items, Item{Message: index})
 	default:
 		r.Items = append(r.Items, Item{Message: index, Text: textOf(item.Get("content").Or(item))})
@@ -62,7 +64,7 @@ func responsesAnswer(r *Request, a Answer) object {
 		output = []any{object{"type": "message", "id": "msg_" + a.ID, "status": "completed", "role": "assistant", "content": []any{text}}}
 	}
 	body := object{
-		"id": "resp_" + a.ID, "object": "response", "created_at": 1, "model": r.Model, "status": "completed", "output": output,
+		"id": responseID + a.ID, "object": "response", "created_at": 1, "model": r.Model, "status": "completed", "output": output,
 		"error": nil, "incomplete_details": nil, "parallel_tool_calls": !r.OneCall, "tool_choice": "auto", "tools": []any{},
 		"usage": object{
 			"input_tokens": a.Usage.Input, "output_tokens": a.Usage.Output, "total_tokens": a.Usage.Input + a.Usage.Output,

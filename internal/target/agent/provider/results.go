@@ -24,16 +24,13 @@ func (r *Request) refuse(cause string, message int) {
 	}
 }
 
-// Refusal says why the provider would refuse the request, or returns nil. last holds the calls
-// of the latest answer, which count where the provider stores the conversation.
-func (r *Request) Refusal(last []Call) *Refusal {
+// Refusal says why the provider would refuse the request, or returns nil. previous holds the
+// calls of the answer that r.Previous names.
+func (r *Request) Refusal(previous []Call) *Refusal {
 	if r.refusal != nil {
 		return r.refusal
 	}
-	var waiting, made []Item
-	if r.Stored {
-		waiting, made = asItems(last), asItems(last)
-	}
+	waiting, made := asItems(previous), asItems(previous)
 	for _, item := range r.Items {
 		movesOn := item.Kind != ToolResult && len(waiting) > 0 && item.Message != waiting[0].Message
 		if movesOn && r.API.adjacent {
@@ -44,7 +41,7 @@ func (r *Request) Refusal(last []Call) *Refusal {
 			waiting, made = append(waiting, item), append(made, item)
 		case ToolResult:
 			i := slices.IndexFunc(waiting, item.answers)
-			if i < 0 && !slices.ContainsFunc(made, item.answers) {
+			if i < 0 && !r.partial && !slices.ContainsFunc(made, item.answers) {
 				return &Refusal{NoCall, fmt.Sprintf("%s (%s[%d])", NoCall, r.API.History, item.Message)}
 			}
 			waiting = withoutAnswered(waiting, i)

@@ -15,7 +15,7 @@ from typing import Any
 
 from . import blame, network
 
-ANY_FORK = ("AGENTKIT_SCRATCH", "AGENTKIT_COPY", "PWD", "TMPDIR", "TMP", "TEMP")
+ANY_FORK = ("AGENTKIT_SCRATCH", "AGENTKIT_COPY", "AGENTKIT_RECORD", "PWD", "TMPDIR", "TMP", "TEMP")
 
 
 def files_of_modules() -> dict[str, str | None]:
@@ -24,6 +24,7 @@ def files_of_modules() -> dict[str, str | None]:
     for name, module in list(sys.modules.items()):
         file = namespace(module).get("__file__")
         files[name] = file if isinstance(file, str) else None
+    files.pop("__mp_main__", None)  # multiprocessing's other name for __main__
     return files
 
 
