@@ -50,12 +50,12 @@ func startForks(ctx context.Context, host proc.Spec, settings string, limit time
 
 var interpreterName = lazy.Regexp(`^python[\d.]*$`)
 
-// ForkAgent starts a server whose forks each run an agent, if its command is `python FILE…` or
-// `python -m MODULE…`. Otherwise it returns nil. dir is where [Unpack] has written to.
+// ForkAgent starts a server whose forks each run an agent, if its command is `python FILE…`,
+// `python -m MODULE…` or `python -c CODE…`. Otherwise it returns nil. dir is where [Unpack] has written to.
 func ForkAgent(ctx context.Context, agent proc.Spec, dir string, limit time.Duration) *ForkServer {
 	command := agent.Command
 	runsFile := len(command) > 1 && strings.HasSuffix(command[1], ".py")
-	runsModule := len(command) > 2 && command[1] == "-m"
+	runsModule := len(command) > 2 && (command[1] == "-m" || command[1] == "-c")
 	isPython := interpreterName().MatchString(filepath.Base(command[0]))
 	if !isPython || !runsFile && !runsModule || !mayFork(command[:1], agent.Env) {
 		return nil

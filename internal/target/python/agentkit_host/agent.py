@@ -9,7 +9,7 @@ import re
 import runpy
 import sys
 import threading
-from types import FrameType, TracebackType
+from types import FrameType, ModuleType, TracebackType
 from typing import Any, NoReturn
 
 from . import blame, network, remote
@@ -121,14 +121,18 @@ def run(lesson: Any) -> NoReturn:
     os.environ.update(entry.split("=", 1) for entry in settings["env"])
     if events := sys.modules.get("agentkit_host.recorder.events"):
         vars(events)["journal"] = settings["journal"]
-    is_module = settings["arguments"][0] == "-m"
-    sys.argv[:] = settings["arguments"][1:] if is_module else settings["arguments"]
-    source = sys.argv[0] if is_module else os.path.abspath(sys.argv[0])
-    sys.path.insert(0, os.getcwd() if is_module else os.path.dirname(os.path.realpath(source)))
+    first, *rest = settings["arguments"]
+    is_file = first not in ("-m", "-c")
+    source = os.path.abspath(first) if is_file else rest.pop(0)
+    sys.argv[:] = [first, *rest]
+    sys.path.insert(0, os.path.dirname(os.path.realpath(source)) if is_file else os.getcwd())
     if lesson is not None:
         teach(lesson, source)
-    if is_module:
+    if is_file:
+        runpy.run_path(source, run_name="__main__")
+    elif first == "-m":
         runpy.run_module(source, run_name="__main__", alter_sys=True)
     else:
-        runpy.run_path(source, run_name="__main__")
+        sys.modules["__main__"] = ModuleType("__main__")
+        exec(source, vars(sys.modules["__main__"]))
     sys.exit(0)
