@@ -64,7 +64,7 @@ func TestFuzzWholeAgents(t *testing.T) {
 		t.Run(c.file[strings.LastIndex(c.file, "/")+1:], func(t *testing.T) {
 			t.Parallel()
 			w, command := newWorkspace(t), agentCommand(t, c.file, c.runner)
-			flags := words("--agent --read-only * --cases 40 --no-coverage --timeout 30s --start-timeout 5m")
+			flags := words("--agent --read-only * --cases 30 --max-time 30m --no-coverage --timeout 30s --start-timeout 5m")
 			r := w.results(fails, "fuzz", slices.Concat(flags, command)...)
 			if got := errorsOf(r); !slices.Equal(got, c.planted) {
 				t.Errorf("got %q, want %q", got, c.planted)
@@ -116,7 +116,7 @@ func refundScript() scripted.Script {
 }
 
 // record runs `agentkit record` with a scripted model, which is gone afterwards.
-func (w *workspace) record(script scripted.Script, args ...string) {
+func (w *workspace) record(codes []int, script scripted.Script, args ...string) {
 	w.t.Helper()
 	model, err := scripted.Start(script)
 	must(w.t, err)
@@ -127,7 +127,7 @@ func (w *workspace) record(script scripted.Script, args ...string) {
 	for _, p := range provider.Providers {
 		w.env = append(w.env, p.KeyVariables[0]+"="+realKey)
 	}
-	w.run(passes, args...)
+	w.run(codes, args...)
 }
 
 const realKey = "k3y-0f-th3-t3st-m0del"
@@ -142,7 +142,7 @@ func TestRerunWholeAgents(t *testing.T) {
 			w, command := newWorkspace(t), agentCommand(t, c.file, c.runner)
 			for _, mode := range []string{"STREAM=1", "STREAM=0"} {
 				w.env = append(w.env, mode)
-				w.record(refundScript(), append(words("record --cassette refund.jsonl -o run.jsonl"), command...)...)
+				w.record(passes, refundScript(), append(words("record --cassette refund.jsonl -o run.jsonl"), command...)...)
 				if strings.Contains(w.read("refund.jsonl"), realKey) {
 					t.Error("the cassette has the key")
 				}

@@ -19,6 +19,7 @@ var benchmarks = []struct {
 }{
 	{"mcp", mcpSpeed},
 	{"python", pythonSpeed},
+	{"agents", agentSpeed},
 	{"faults", knownFaults},
 	{"openapi", serverErrors},
 	{"mutants", plantedFaults},

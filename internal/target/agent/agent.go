@@ -104,6 +104,9 @@ func (t *Target) Notes() (notes []string) {
 	if t.memory.limit > 0 {
 		notes = append(notes, fmt.Sprintf("ends a run at turn %d, so it was started again there.", t.memory.limit))
 	}
+	if len(t.survey.handoffs) > 0 {
+		notes = append(notes, fmt.Sprintf("has handoffs, which were followed but not fuzzed: %.400s.", strings.Join(t.survey.handoffs, ", ")))
+	}
 	if t.survey.cut {
 		notes = append(notes, fmt.Sprintf("has more than %d sets of tools, and only the first were followed.", maxStages))
 	}

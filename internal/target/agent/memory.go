@@ -90,10 +90,12 @@ func (m *memory) mayBeLimit(turn int, call string, thrown *tool.Thrown) bool {
 	seemsSo := thrown == nil || soundsLikeLimit().MatchString(cause)
 	// In the first turns, two crashes may well meet in one turn by chance.
 	const fewTurns = 3
-	again := m.doubted.turn == turn && m.doubted.cause == cause && m.doubted.call != call
-	if again && (seemsSo || turn > fewTurns) {
+	sameEnding := m.doubted.turn == turn && m.doubted.cause == cause
+	sameCall := m.doubted.call == call
+	if sameEnding && !sameCall && (seemsSo || turn > fewTurns) {
 		m.limit = turn
 	}
 	m.doubted.turn, m.doubted.call, m.doubted.cause = turn, call, cause
-	return seemsSo || turn == m.limit
+	isUntried := turn > fewTurns && (!sameEnding || !sameCall) // a new run will tell
+	return seemsSo || turn == m.limit || isUntried
 }

@@ -36,6 +36,7 @@ type run struct {
 	requests chan *request
 	unserved atomic.Pointer[string] // the path of the latest request that was for no model
 
+	opening []*provider.Request        // that came before the first with tools, or beside it
 	waiting *request                   // for the model's answer; nil once the run has ended
 	turns   int                        // answers so far
 	calls   map[string][]provider.Call // by the id of their answer
@@ -111,6 +112,7 @@ func (t *Target) startRun(ctx context.Context, m mode) (*run, error) {
 		err = &startError{proc.StartError{Err: r.whyNoRequest(first), Stderr: r.log()}, first.asides}
 		return nil, errors.Join(err, r.Close())
 	}
+	r.opening = first.asides
 	if r.meters != nil {
 		r.meters.Start(ctx, t.Spec.Workspace.Cache())
 	}

@@ -31,6 +31,8 @@ type survey struct {
 	api     *provider.API
 	oneCall bool
 	tools   []tool.Tool // without the handoffs
+	// handoffs are the tools that were seen to lead to other tools.
+	handoffs []string
 	// brokenHandoffs have ended the run.
 	brokenHandoffs []tool.Call
 	// guardrails holds the requests that come beside the start of every run, by [asideKind].
@@ -66,6 +68,7 @@ func (t *Target) newSurvey(ctx context.Context) (_ *survey, err error) {
 		return nil, err
 	}
 	s.first, s.api, s.oneCall = s.enter(), s.run.waiting.API, s.run.waiting.OneCall
+	s.noteGuardrails(s.run.opening)
 	for err == nil && ctx.Err() == nil {
 		_, unfinished := s.stages.route(s.first, hasUntried)
 		if !unfinished {
@@ -101,7 +104,7 @@ func (s *surveyor) startPastGuardrails(ctx context.Context) (asked bool, err err
 	for {
 		select {
 		case aside := <-r.requests:
-			asked, s.guardrails[asideKind(aside.Request)] = true, true
+			asked, r.opening = true, append(r.opening, aside.Request)
 			s.target.memory.noteOffered(aside.Request)
 			aside.answers <- s.target.answerInText(aside.Request)
 		case <-r.Exited():
@@ -111,6 +114,12 @@ func (s *surveyor) startPastGuardrails(ctx context.Context) (asked bool, err err
 			s.run = r
 			return asked, nil
 		}
+	}
+}
+
+func (s *survey) noteGuardrails(asides []*provider.Request) {
+	for _, aside := range asides {
+		s.guardrails[asideKind(aside)] = true
 	}
 }
 
@@ -131,7 +140,7 @@ func (s *surveyor) enter() string {
 	var handoffs []tool.Call
 	for _, t := range entered.tools {
 		switch {
-		case provider.IsHandoff(t):
+		case provider.IsHandoff(t) || slices.Contains(s.handoffs, t.Name):
 			handoffs = append(handoffs, s.handoffsBy(t)...)
 		case !s.knows(t.Name):
 			s.tools = append(s.tools, t)
@@ -139,6 +148,9 @@ func (s *surveyor) enter() string {
 		}
 	}
 	entered.untried = slices.Concat(entered.untried, handoffs, []tool.Call{{}})
+	if len(s.stages) == 1 { // an answer that runs no tool shows which other requests belong to every run
+		entered.untried = slices.Concat([]tool.Call{{}}, entered.untried[:len(entered.untried)-1])
+	}
 	return name
 }
 
@@ -186,6 +198,7 @@ func (s *surveyor) tryNext(ctx context.Context) (err error) {
 	here.untried = here.untried[1:]
 	if call.Tool == "" && from == s.first {
 		s.afterAnswer = s.run.sequel(next)
+		s.noteGuardrails(next.asides)
 	}
 	switch {
 	case s.run.waiting != nil && len(s.run.waiting.Tools) > 0:
@@ -202,8 +215,9 @@ func (s *surveyor) addWay(from string, call tool.Call) {
 		return
 	}
 	s.stages[from].ways = append(s.stages[from].ways, way{call, to})
-	// A tool after which it is no longer offered is a handoff that was written by hand.
-	if !s.stages[to].offers(call.Tool) {
+	// A tool that is no longer offered after its call is a handoff, also if it was written by hand.
+	if call.Tool != "" && !slices.Contains(s.handoffs, call.Tool) && !s.stages[to].offers(call.Tool) {
+		s.handoffs = append(s.handoffs, call.Tool)
 		s.tools = slices.DeleteFunc(s.tools, func(t tool.Tool) bool { return t.Name == call.Tool })
 	}
 }
