@@ -110,7 +110,9 @@ func (t *Target) Notes() (notes []string) {
 	if t.survey.cut {
 		notes = append(notes, fmt.Sprintf("has more than %d sets of tools, and only the first were followed.", maxStages))
 	}
-	unreached := slices.DeleteFunc(slices.Clone(t.memory.offered), t.survey.knows)
+	unreached := slices.DeleteFunc(slices.Clone(t.memory.offered), func(name string) bool {
+		return t.survey.knows(name) || slices.Contains(t.survey.handoffs, name)
+	})
 	if len(unreached) > 0 {
 		notes = append(notes, fmt.Sprintf("also offers tools that were not tested, since no handoff was seen to lead to them: %.400s.", strings.Join(unreached, ", ")))
 	}

@@ -36,7 +36,7 @@ type run struct {
 	requests chan *request
 	unserved atomic.Pointer[string] // the path of the latest request that was for no model
 
-	opening []*provider.Request        // that came before the first with tools, or beside it
+	opening []*provider.Request        // that came before the first with tools
 	waiting *request                   // for the model's answer; nil once the run has ended
 	turns   int                        // answers so far
 	calls   map[string][]provider.Call // by the id of their answer

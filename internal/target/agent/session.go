@@ -82,14 +82,16 @@ func (s *session) playQueue(ctx context.Context, timeout time.Duration) {
 	}
 }
 
-// reach leads the run to a request that offers a tool, or to any if name is "".
+// reach leads the run to a request that offers a tool, or to the first stage if name is "".
 func (s *session) reach(ctx context.Context, name string) bool {
 	if ended, _ := s.Ended(); ended {
 		return false
 	}
 	isNew := s.turns == 0
-	offers := func(each *stage) bool { return each.offers(name) }
-	if name == "" || s.waiting.Offers(name) || s.goTo(ctx, s.survey.stages, offers) {
+	isWanted := func(each *stage) bool {
+		return each.offers(name) || name == "" && each == s.survey.stages[s.survey.first]
+	}
+	if s.waiting.Offers(name) || name == "" && isNew || s.goTo(ctx, s.survey.stages, isWanted) {
 		return true
 	}
 	s.waiting, s.byLimit = nil, !isNew

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +16,6 @@ import (
 
 const (
 	maxStages = 32
-	// guardrailTime is how long a guardrail that runs beside the first turn has to ask, and to stop the run.
-	guardrailTime = 300 * time.Millisecond
 	// surveyTimeout is how long one answer has to lead to another stage.
 	surveyTimeout = 5 * time.Second
 )
@@ -27,6 +24,7 @@ const (
 // made once, and then only read.
 type survey struct {
 	stages stages
+	first  string // stage
 	// api and oneCall are those of the first request.
 	api     *provider.API
 	oneCall bool
@@ -48,27 +46,16 @@ func (s *survey) knows(name string) bool {
 	return slices.ContainsFunc(s.tools, func(t tool.Tool) bool { return t.Name == name })
 }
 
-// asideKind is the same for the requests that one piece of code makes.
-func asideKind(r *provider.Request) string {
-	return fmt.Sprint(r.Model, r.Forced, string(r.AnswerSchema))
-}
-
 // A surveyor tries each answer that may lead to more tools, and starts the agent as often as that takes.
 type surveyor struct {
 	*survey
 	target *Target
 	run    *run
-	first  string // stage
 }
 
 func (t *Target) newSurvey(ctx context.Context) (_ *survey, err error) {
 	s := &surveyor{survey: &survey{stages: stages{}, guardrails: map[string]bool{}}, target: t}
-	err = s.passGuardrails(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s.first, s.api, s.oneCall = s.enter(), s.run.waiting.API, s.run.waiting.OneCall
-	s.noteGuardrails(s.run.opening)
+	err = s.begin(ctx)
 	for err == nil && ctx.Err() == nil {
 		_, unfinished := s.stages.route(s.first, hasUntried)
 		if !unfinished {
@@ -82,46 +69,29 @@ func (t *Target) newSurvey(ctx context.Context) (_ *survey, err error) {
 	return s.survey, errors.Join(err, ctx.Err())
 }
 
-func hasUntried(s *stage) bool { return len(s.untried) > 0 }
-
-// passGuardrails starts a run that goes on. It says yes to each question that the agent asks its
-// model first, and if that stops the run, no.
-func (s *surveyor) passGuardrails(ctx context.Context) error {
-	asked, err := s.startPastGuardrails(ctx)
-	if err != nil && asked {
-		s.target.memory.learn(func(h *habits) { h.saysNo = true })
-		_, err = s.startPastGuardrails(ctx)
-	}
-	return err
-}
-
-func (s *surveyor) startPastGuardrails(ctx context.Context) (asked bool, err error) {
-	r, err := s.target.startRun(ctx, mode{})
+// begin starts the first run, and gives it a final answer. That runs no tool, so it shows which
+// other requests belong to every run.
+func (s *surveyor) begin(ctx context.Context) (err error) {
+	s.run, err = s.target.startPastGuardrails(ctx)
 	if err != nil {
-		var failed *startError
-		return errors.As(err, &failed) && len(failed.asides) > 0, err
+		return err
 	}
-	for {
-		select {
-		case aside := <-r.requests:
-			asked, r.opening = true, append(r.opening, aside.Request)
-			s.target.memory.noteOffered(aside.Request)
-			aside.answers <- s.target.answerInText(aside.Request)
-		case <-r.Exited():
-			err = fmt.Errorf("the agent ended (%s) before its model had answered; a guardrail may have stopped it", r.Status())
-			return asked, errors.Join(&proc.StartError{Err: err, Stderr: r.log()}, r.Close())
-		case <-time.After(guardrailTime):
-			s.run = r
-			return asked, nil
-		}
-	}
-}
-
-func (s *survey) noteGuardrails(asides []*provider.Request) {
-	for _, aside := range asides {
+	s.first, s.api, s.oneCall = s.enter(), s.run.waiting.API, s.run.waiting.OneCall
+	next := s.run.follow(ctx, tool.Call{})
+	s.afterAnswer = s.run.sequel(next)
+	for _, aside := range slices.Concat(s.run.opening, next.asides) {
 		s.guardrails[asideKind(aside)] = true
 	}
+	if s.run.waiting != nil && len(s.run.waiting.Tools) > 0 {
+		s.addWay(s.first, tool.Call{})
+	}
+	if len(s.guardrails) > 0 {
+		return s.target.passParallelGuardrails(ctx)
+	}
+	return nil
 }
+
+func hasUntried(s *stage) bool { return len(s.untried) > 0 }
 
 var soundsLikeHandoff = lazy.Regexp(`(?i)^(?:transfer_(?:back_)?to|hand_?off|delegate)|_agent$`)
 
@@ -147,9 +117,9 @@ func (s *surveyor) enter() string {
 			entered.untried = append(entered.untried, s.trial(t)...)
 		}
 	}
-	entered.untried = slices.Concat(entered.untried, handoffs, []tool.Call{{}})
-	if len(s.stages) == 1 { // an answer that runs no tool shows which other requests belong to every run
-		entered.untried = slices.Concat([]tool.Call{{}}, entered.untried[:len(entered.untried)-1])
+	entered.untried = append(entered.untried, handoffs...)
+	if len(s.stages) > 1 { // the first stage gets its final answer as the survey begins
+		entered.untried = append(entered.untried, tool.Call{})
 	}
 	return name
 }
@@ -196,10 +166,6 @@ func (s *surveyor) tryNext(ctx context.Context) (err error) {
 		return nil // it is tried again in a new run
 	}
 	here.untried = here.untried[1:]
-	if call.Tool == "" && from == s.first {
-		s.afterAnswer = s.run.sequel(next)
-		s.noteGuardrails(next.asides)
-	}
 	switch {
 	case s.run.waiting != nil && len(s.run.waiting.Tools) > 0:
 		s.addWay(from, call)

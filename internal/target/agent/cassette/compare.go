@@ -170,12 +170,10 @@ func (c *comparison) sameText(was, now string) bool {
 	if was == now || c.alike[pair] {
 		return true
 	}
-	now = c.concealer.conceal(now)
-	if !slices.Equal(tokenPattern().Split(was, -1), tokenPattern().Split(now, -1)) {
-		return false
-	}
-	tokens := tokenPattern().FindAllString(now, -1)
-	isAlike := slices.EqualFunc(tokenPattern().FindAllString(was, -1), tokens, c.sameToken)
+	was, now = aroundDifference(was, c.concealer.conceal(now))
+	wasTokens, wasRest := tokenize(was)
+	nowTokens, nowRest := tokenize(now)
+	isAlike := wasRest == nowRest && slices.EqualFunc(wasTokens, nowTokens, c.sameToken)
 	if isAlike {
 		c.pairs = append(c.pairs, pair)
 	}

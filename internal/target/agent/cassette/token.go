@@ -28,6 +28,37 @@ var (
 	uuid       = lazy.Regexp(`(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`)
 )
 
+// tokenize returns the tokens of a text, and the rest with a NUL in the place of each.
+func tokenize(text string) (tokens []string, rest string) {
+	rest = tokenPattern().ReplaceAllStringFunc(text, func(token string) string {
+		tokens = append(tokens, token)
+		return "\x00"
+	})
+	return tokens, rest
+}
+
+// aroundDifference cuts off most of what two texts start and end with, since tokenizing is slow.
+func aroundDifference(a, b string) (string, string) {
+	const margin = 48 // a date with its weekday and time is shorter
+	start, end, shorter := 0, 0, min(len(a), len(b))
+	for start < shorter && a[start] == b[start] {
+		start++
+	}
+	for end < shorter-start && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	start = strings.LastIndexAny(a[:max(0, start-margin)], separators) + 1
+	tail := a[len(a)-max(0, end-margin):]
+	end = 0
+	if i := strings.IndexAny(tail, separators); i >= 0 {
+		end = len(tail) - i
+	}
+	return a[start : len(a)-end], b[start : len(b)-end]
+}
+
+// separators end every token but a time.
+const separators = " \n\""
+
 // A change says what it means that one token stands in the place of another.
 type change int
 
