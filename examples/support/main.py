@@ -26,13 +26,19 @@ def refund(order_id: str, item: int) -> dict[str, Any]:
 
 
 def definition(name: str, description: str, **types: str) -> dict[str, Any]:
-    schema = {"type": "object", "properties": {key: {"type": kind} for key, kind in types.items()}, "required": [*types]}
+    schema = {
+        "type": "object",
+        "properties": {key: {"type": kind} for key, kind in types.items()},
+        "required": [*types],
+    }
     return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
 
 
 TOOLS = [
     definition("get_order", 'Returns an order, such as "A-100".', order_id="string"),
-    definition("refund", 'Refunds one item, counted from 0, of an order such as "A-100".', order_id="string", item="integer"),
+    definition(
+        "refund", 'Refunds one item, counted from 0, of an order such as "A-100".', order_id="string", item="integer"
+    ),
 ]
 FUNCTIONS: dict[str, Callable[..., dict[str, Any]]] = {"get_order": get_order, "refund": refund}
 

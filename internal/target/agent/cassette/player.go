@@ -202,9 +202,10 @@ func (p *Player) Finish() Rerun {
 		}
 	}
 	for s := range p.swaps {
-		if s.change == otherTime {
+		switch s.change {
+		case otherTime:
 			r.Times++
-		} else if s.change == otherID {
+		case otherID:
 			r.IDs++
 		}
 	}

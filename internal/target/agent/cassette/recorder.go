@@ -36,34 +36,41 @@ var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) er
 // Serve is the handler of a stand-in.
 func (rec *Recorder) Serve(w http.ResponseWriter, r *standin.Request) {
 	e, isJSON := newExchange(r)
-	response, data, err := rec.forward(r)
+	response, err := rec.forward(r)
 	if err != nil {
 		rec.fail(r, err)
 		standin.Write(w, http.StatusBadGateway, provider.APIs[0].Failure(http.StatusBadGateway, "agentkit: "+err.Error()))
 		return
 	}
-	for name, values := range response.Header {
+	for name, values := range response.header {
 		if !slices.Contains(ownHeaders, name) {
 			w.Header()[name] = values
 		}
 	}
-	e.Status, e.Type, e.answered = response.StatusCode, response.Header.Get("Content-Type"), time.Now()
-	e.takeAnswer(r, data)
-	rec.keep(r, e, isJSON && utf8.Valid(data))
+	e.Status, e.Type, e.answered = response.status, response.header.Get("Content-Type"), time.Now()
+	e.takeAnswer(r, response.data)
+	rec.keep(r, e, isJSON && utf8.Valid(response.data))
 	e.send(w, r)
 }
 
 // ownHeaders belong to one connection, and are not passed on.
 var ownHeaders = []string{"Connection", "Keep-Alive", "Transfer-Encoding", "Content-Length", "Accept-Encoding", "Content-Encoding"}
 
-func (rec *Recorder) forward(r *standin.Request) (*http.Response, []byte, error) {
+// A reply is all that a provider has sent back.
+type reply struct {
+	status int
+	header http.Header
+	data   []byte
+}
+
+func (rec *Recorder) forward(r *standin.Request) (*reply, error) {
 	address, err := rec.address(r)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	out, err := http.NewRequestWithContext(r.Context(), r.Method, address, bytes.NewReader(r.Data))
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s is no web address", r.Provider.AddressVariables[0])
+		return nil, fmt.Errorf("%s is no web address", r.Provider.AddressVariables[0])
 	}
 	out.URL.RawQuery = cmp.Or(r.URL.RawQuery, out.URL.RawQuery)
 	for name, values := range r.Header {
@@ -74,14 +81,14 @@ func (rec *Recorder) forward(r *standin.Request) (*http.Response, []byte, error)
 	response, err := client.Do(out)
 	var withAddress *url.Error // which may have a key in it
 	if errors.As(err, &withAddress) {
-		return nil, nil, fmt.Errorf("the model at %s cannot be reached: %w", out.URL.Host, withAddress.Err)
+		return nil, fmt.Errorf("the model at %s cannot be reached: %w", out.URL.Host, withAddress.Err)
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, standin.MaxBody))
 	if err != nil {
-		return nil, nil, fmt.Errorf("the answer from %s cannot be read: %w", out.URL.Host, err)
+		return nil, fmt.Errorf("the answer from %s cannot be read: %w", out.URL.Host, err)
 	}
-	return response, data, nil
+	return &reply{response.StatusCode, response.Header, data}, nil
 }
 
 // address returns where a request would have gone without agentkit.

@@ -8,7 +8,8 @@ const { guardNetwork } = require("./host/guard.cjs");
 /** @typedef {{journal: string, allow_hosts: string[] | null, meter: string}} Settings */
 
 // The packages that run an agent's loop. What they throw, they throw for every agent.
-const framework = /[\\/]node_modules[\\/](?:ai|openai|langchain|@(?:openai|ai-sdk|langchain|anthropic-ai|google|mastra))[\\/]/;
+const framework =
+  /[\\/]node_modules[\\/](?:ai|openai|langchain|@(?:openai|ai-sdk|langchain|anthropic-ai|google|mastra))[\\/]/;
 
 /**
  * Reports whether the user's own code made an error, with no framework between.
@@ -29,7 +30,7 @@ function describe(error) {
     chain.push(cause);
     cause = cause.cause ?? /** @type {any} */ (cause).error;
   }
-  const own = chain.findLast(isUsers);
+  const own = chain.reverse().find(isUsers);
   if (own) return blame(own);
   const isFrameworks = framesOf(error).some((frame) => framework.test(frame.file));
   return isFrameworks ? { ...blame(error), file: "", line: 0, framework: true } : blame(error);
