@@ -109,7 +109,7 @@ func TestLoadErrors(t *testing.T) {
 		want string
 	}{
 		{shop("alow_writes: true"), 4, `unknown key "alow_writes" in targets.shop; did you mean "allow_writes"?`},
-		{"zebra: 1", 1, "at the top level; the keys here are targets, fuzz, traces,"},
+		{"zebra: 1", 1, "at the top level; the keys here are targets, fuzz, scenarios, traces,"},
 		{"fuzz: {seed:1}", 1, "space after the colon"},
 		{"# nothing\n", 1, "the file is empty"},
 		{"min_score: 1\n---\nmin_score: 2", 2, "second YAML document"},
