@@ -59,7 +59,7 @@ var checks = map[Check]about{
 		fix:   "Return the error as the tool's result, or have the framework hand it to the model."},
 	BadRequest: {valid: 0.50, invalid: 0.25,
 		means: "A whole agent sent its model a request that the provider refuses with the status 400, such as one with a call that has no result. That ends the run.",
-		fix:   "Send the model's own message back, and then one result, as text, for each of its calls."},
+		fix:   "Send the model's own message back, and then one result, as text, for each of its calls. Leave an empty answer out."},
 	BadOutput: {valid: 0.50, invalid: 0.25,
 		means: "The tool returned what cannot be serialised, is no valid result, or breaks its own output schema.",
 		fix:   "Return a result that fits the protocol and the output schema, or correct that schema."},

@@ -24,6 +24,7 @@ func TestHabitsOfAgents(t *testing.T) {
 		{quirks: "crashes catches", errors: "count_words ends-run", says: "IndexError"},
 		{quirks: "crashes catches chats", errors: "count_words ends-run", says: "IndexError"},
 		{quirks: "chats"},
+		{quirks: "reads-all", flags: "--start-timeout 20s"},
 		{quirks: "hangs", flags: "--timeout 2s", errors: "count_words hang"},
 		{quirks: "first-only", errors: "(loop) bad-request", says: "two calls in one turn"},
 		{quirks: "guardrail crashes", errors: "count_words ends-run"},

@@ -78,3 +78,26 @@ func TestRecordingAScenarioAgain(t *testing.T) {
 		t.Errorf("the rule was not checked on the rerun: %+v", r.Findings)
 	}
 }
+
+func TestAgentsThatReadTheirInput(t *testing.T) {
+	w := supportExample(t)
+	w.edit("main.py", "print(answer(sys.argv[1]))", `while (line := input("> ")) != "exit":
+        print(answer(line))`)
+	w.edit("main.py", "str(uuid.uuid4())", `f"R-{uuid.uuid4().int % 10**9}"`)
+	w.write("agentkit.yaml", "scenarios:\n  chat: {command: [python3, main.py], input: [Refund A-100, exit]}\n")
+	refunds := func(turn int, _ *provider.Request) provider.Answer {
+		if turn == 1 {
+			return scripted.Call("refund", `{"order_id":"A-100","item":0}`)
+		}
+		return provider.Answer{Text: "Done."}
+	}
+	w.record(passes, refunds, "test", "--update", "--record", "chat")
+	w.run(passes, "test")
+
+	// The id is a number, so there is a second run, and that needs the input too.
+	replay := w.command("replay", ".agentkit/cassettes/chat.jsonl", "--", "python3", "main.py")
+	replay.Stdin = strings.NewReader("Refund A-100\nexit\n")
+	if out, err := replay.CombinedOutput(); err != nil || !strings.Contains(string(out), "a second run had different again (R-") {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}

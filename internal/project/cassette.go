@@ -98,6 +98,30 @@ func (p *Project) play(ctx context.Context, agent launch, c *cassette.Cassette) 
 	return rerun{agent.withTraffic(seen, player.Finish().Exchanges), player, failed}, ctx.Err()
 }
 
+// playWithControl is [Project.play], and then once more if that leaves doubts. The second run gets
+// the same input, unless that came from a terminal.
+func (p *Project) playWithControl(ctx context.Context, agent launch, c *cassette.Cassette) (rerun, cassette.Rerun, error) {
+	input := &keptInput{}
+	defer input.close()
+	if agent.spec == nil {
+		agent.Stdin = input.keep(os.Stdin)
+	}
+	began := time.Now()
+	first, err := p.play(ctx, agent, c)
+	if err != nil {
+		return first, cassette.Rerun{}, err
+	}
+	if !first.player.HasDoubts() {
+		return first, first.player.Finish(), nil
+	}
+	agent.Quiet, agent.Stdin, agent.timeout = true, input.again(), 2*time.Since(began)+timeToEnd
+	control, err := p.play(ctx, agent, c)
+	if err != nil {
+		return first, cassette.Rerun{}, err
+	}
+	return first, first.player.Settle(control.player), nil
+}
+
 // compare runs an agent against a cassette, and adds to results whether it has run the same. The
 // sighting is nil unless it has.
 func (p *Project) compare(ctx context.Context, agent launch, name, path, again string, results *report.Results) (*sighting, error) {
@@ -105,27 +129,18 @@ func (p *Project) compare(ctx context.Context, agent launch, name, path, again s
 	if err != nil {
 		return nil, err
 	}
-	first, err := p.play(ctx, agent, c)
+	first, outcome, err := p.playWithControl(ctx, agent, c)
 	if err != nil {
 		return nil, err
 	}
-	outcome := first.player.Finish()
-	if first.player.HasDoubts() {
-		agent.quiet = true
-		control, err := p.play(ctx, agent, c)
-		if err != nil {
-			return nil, err
-		}
-		outcome = first.player.Settle(control.player)
-	}
 	if len(outcome.Exchanges) == 0 && outcome.Difference != nil && outcome.Difference.IsEarlyEnd {
-		return nil, errors.Join(errors.New("the agent sent its model no request. "+first.aboutNetwork()+standin.HowToFind), first.failed)
+		return nil, errors.Join(errors.New("the agent sent its model no request. "+first.aboutNetwork()+cassette.WhyNoRequest), first.failed)
 	}
 	part := report.Results{Rules: []report.Rule{{Kind: report.KindScenario, Name: name, Runs: 1}}}
 	defer func() { conceal(&part, agent.secrets); results.Add(&part) }()
 	difference := first.difference(outcome, c)
 	if difference == nil {
-		part.Notes = append(first.notes, sameRun(name, outcome))
+		part.Notes = slices.Concat(first.notes, []string{sameRun(name, outcome)}, first.uncompared())
 		return &first.sighting, nil
 	}
 	part.Findings = []report.Finding{{
@@ -144,6 +159,14 @@ func (r rerun) difference(outcome cassette.Rerun, c *cassette.Cassette) *cassett
 		return &cassette.Difference{Message: "the agent sent the same requests, but then failed"}
 	}
 	return outcome.Difference
+}
+
+// uncompared names the calls whose results the cassette cannot know.
+func (r rerun) uncompared() []string {
+	if len(r.traffic.Unsent) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The result of %.200s never goes to the model, so only a snapshot or a rule can check it.", strings.Join(r.traffic.Unsent, ", "))}
 }
 
 func (r rerun) aboutNetwork() string {
@@ -187,7 +210,7 @@ func (p *Project) Rerun(ctx context.Context, path string, onTerminal bool) (*rep
 	if err != nil {
 		return nil, err
 	}
-	agent.quiet = !onTerminal
+	agent.Quiet = !onTerminal
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	again := inert.Command("agentkit", "record", "--cassette", path) + p.afterDash()
 	results := &report.Results{}

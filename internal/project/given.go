@@ -46,6 +46,9 @@ func (g *Given) target() (*config.Target, error) {
 	}
 	if g.Agent {
 		t.Agent, t.Command = t.Command, nil
+		if t.Name == scaffold.TargetName(nil) {
+			t.Name = "agent"
+		}
 	}
 	if g.Interpreter != "" {
 		t.Interpreter = []string{g.Interpreter}

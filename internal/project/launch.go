@@ -24,7 +24,6 @@ type launch struct {
 	record.Agent
 	secrets    *redact.Redactor
 	allowHosts []string
-	quiet      bool // it gets no terminal
 	// spec, if not nil, gives it a copy of its folder, and no terminal.
 	spec    *proc.Spec
 	timeout time.Duration // or 0
@@ -54,6 +53,9 @@ func (p *Project) launchOf(t *config.Target) (launch, *config.Resolved, error) {
 func (l launch) through(server *standin.Server) launch {
 	l.Command, l.Env = server.Expand(l.Command), server.Expand(l.Env)
 	l.Env = append(l.Env, server.Env(slices.Concat(os.Environ(), l.Env))...)
+	if l.spec != nil {
+		l.spec.Input.IsBusy = server.IsBusy
+	}
 	return l
 }
 
@@ -66,7 +68,7 @@ func (l launch) start(ctx context.Context) (record.Sighting, error) {
 	if l.spec != nil {
 		return l.RunIn(ctx, *l.spec)
 	}
-	return l.Run(ctx, l.quiet)
+	return l.Run(ctx)
 }
 
 // run runs the agent with the hooks alone.

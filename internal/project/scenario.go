@@ -72,7 +72,7 @@ func (p *Project) playScenario(ctx context.Context, s *config.Scenario, results 
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	agent.spec = &proc.Spec{Dir: resolved.Dir, Fixtures: resolved.Fixtures, Workspace: w}
+	agent.spec = &proc.Spec{Dir: resolved.Dir, Fixtures: resolved.Fixtures, Workspace: w, Input: proc.Input{Lines: s.Input}}
 	agent.timeout = cmp.Or(s.Timeout, scenarioTimeout)
 
 	if glob.Any(p.flags.Record, s.Name) && p.flags.Shard.Owns(s.Name) {

@@ -157,6 +157,9 @@ func (p *Project) checkRuns(ctx context.Context, stages Stages, results *report.
 			part.Consolidate()
 		}
 	}
+	if p.scenarios.leftOut { // its run may have had the tool
+		part.Findings = slices.DeleteFunc(part.Findings, func(f report.Finding) bool { return f.Check == "unseen-tool" })
+	}
 	if stages.Scan {
 		part.Rules = append(part.Rules, report.Rule{Kind: report.KindScan, Name: scanRule, Runs: part.Runs})
 	}

@@ -89,7 +89,8 @@ def answer(text):
 
 def main():
     try:
-        print(answer(input("> ") if "chats" in QUIRKS else "Hello"))
+        question = sys.stdin.read() if "reads-all" in QUIRKS else "Hello"
+        print(answer(input("> ") if "chats" in QUIRKS else question))
     except IndexError as error:
         if "catches" not in QUIRKS:
             raise

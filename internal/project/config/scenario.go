@@ -7,6 +7,7 @@ type Scenario struct {
 	Name string `key:"name"`
 
 	Command    []string          `yaml:"command" form:"command" doc:"Runs the agent once. ${model_url} is the address of its model."`
+	Input      []string          `yaml:"input" doc:"The lines that a user would type, one for each prompt."`
 	Env        map[string]string `yaml:"env" form:"env" doc:"Environment variables to set for the agent."`
 	Dir        string            `yaml:"dir" doc:"The working directory; may be ${scratch}. Default: the folder of this file."`
 	Fixtures   string            `yaml:"fixtures" doc:"A folder whose content is copied into ${scratch} at each start."`

@@ -107,6 +107,9 @@ func (t *Target) Notes() (notes []string) {
 	if len(t.survey.handoffs) > 0 {
 		notes = append(notes, fmt.Sprintf("has handoffs, which were followed but not fuzzed: %.400s.", strings.Join(t.survey.handoffs, ", ")))
 	}
+	if len(t.survey.deadEnds) > 0 {
+		notes = append(notes, fmt.Sprintf("offered no other tools after a call to %.400s, so any that lie behind were not tested.", strings.Join(t.survey.deadEnds, ", ")))
+	}
 	if t.survey.cut {
 		notes = append(notes, fmt.Sprintf("has more than %d sets of tools, and only the first were followed.", maxStages))
 	}
@@ -117,7 +120,7 @@ func (t *Target) Notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("also offers tools that were not tested, since no handoff was seen to lead to them: %.400s.", strings.Join(unreached, ", ")))
 	}
 	if len(t.survey.untried) > 0 {
-		notes = append(notes, fmt.Sprintf("may have more tools behind %.400s. Allow those with read_only or allow_writes.", strings.Join(t.survey.untried, ", ")))
+		notes = append(notes, fmt.Sprintf("may have more tools behind %.400s. Those are followed only if they are selected and allowed, and not under max_calls or rate.", strings.Join(t.survey.untried, ", ")))
 	}
 	return notes
 }

@@ -35,7 +35,7 @@ func (s *session) results(calls []provider.Call, next reaction, earlier bool, ti
 	missing := s.missing(next)
 	for _, r := range results {
 		if r.Status != tool.OK && r.Withheld == "" && missing != "" {
-			r.Missing = missing
+			r.Status, r.Missing = tool.Error, missing // a wait for what is missing is no hang
 		}
 	}
 	return results

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/agentkit/agentkit/internal/target/agent/provider"
 	"github.com/agentkit/agentkit/internal/target/agent/standin"
@@ -17,11 +19,8 @@ import (
 	"github.com/agentkit/agentkit/internal/target/record"
 )
 
-// An agent that reads its input gets this line, so many times: as the user's message, and as consent.
-const (
-	typedLine  = "yes"
-	typedLines = 200
-)
+// typedLine is what an agent gets when it reads its input: as the user's message, and as consent.
+const typedLine = "yes"
 
 // A run is one process of the agent, with a stand-in of its own.
 type run struct {
@@ -31,6 +30,7 @@ type run struct {
 	forked  bool
 	server  *standin.Server
 	journal *record.Journal
+	typist  *proc.Typist
 	meters  *meter.Meters // nil unless it is measured
 
 	requests chan *request
@@ -105,9 +105,7 @@ func (t *Target) startRun(ctx context.Context, m mode) (*run, error) {
 		r.release()
 		return nil, err
 	}
-	_, _ = r.Stdin.WriteString(strings.Repeat(typedLine+"\n", typedLines)) // it fits in the pipe, and need not be read
-	_ = r.Stdin.Close()
-	first := r.await(ctx, nil, true, t.StartTimeout)
+	first := r.awaitFirst(ctx)
 	if r.waiting == nil {
 		err = &startError{proc.StartError{Err: r.whyNoRequest(first), Stderr: r.log()}, first.asides}
 		return nil, errors.Join(err, r.Close())
@@ -117,6 +115,31 @@ func (t *Target) startRun(ctx context.Context, m mode) (*run, error) {
 		r.meters.Start(ctx, t.Spec.Workspace.Cache())
 	}
 	return r, nil
+}
+
+// awaitFirst waits for the first request with tools. If that takes long, it ends the agent's input,
+// which the agent may be reading to its end.
+func (r *run) awaitFirst(ctx context.Context) reaction {
+	const soonAfter = 3 * time.Second
+	limit := r.target.StartTimeout
+	r.typist = &proc.Typist{Process: r.Process}
+	r.typist.Type(typedLine)
+	if r.target.memory.known().readsAll {
+		_ = r.Stdin.Close()
+	}
+	first := r.await(ctx, nil, true, limit/4)
+	if !first.timedOut {
+		return first
+	}
+	_ = r.Stdin.Close()
+	closed := time.Now()
+	second := r.await(ctx, nil, true, limit-limit/4)
+	if r.waiting != nil && time.Since(closed) < soonAfter {
+		r.target.memory.learn(func(h *habits) { h.readsAll = true })
+	}
+	second.asides = append(first.asides, second.asides...)
+	second.Blocked, second.unserved = cmp.Or(first.Blocked, second.Blocked), cmp.Or(first.unserved, second.unserved)
+	return second
 }
 
 // A startError has the requests without tools that came before the agent ended.
@@ -142,6 +165,8 @@ func (r *run) whyNoRequest(first reaction) error {
 			"Chat Completions, Responses, Anthropic's Messages and Gemini's generateContent", what, first.unserved)
 	case first.Unset != "":
 		return fmt.Errorf("the agent sent its model no request %s. It needs the variable %s; set it with --env", what, first.Unset)
+	case first.Ending != nil:
+		return fmt.Errorf("the agent failed before it sent its model a request: %s: %.300s", first.Ending.Class, first.Ending.Message)
 	}
 	return fmt.Errorf("the agent sent its model no request %s. It may have failed to start, or need its task as an argument. "+
 		"It may be a server that waits for a client, or be slow to start (raise --start-timeout). %s", what, standin.HowToFind)

@@ -31,6 +31,8 @@ type survey struct {
 	tools   []tool.Tool // without the handoffs
 	// handoffs are the tools that were seen to lead to other tools.
 	handoffs []string
+	// deadEnds are the handoffs after which no other tools were offered.
+	deadEnds []string
 	// brokenHandoffs have ended the run.
 	brokenHandoffs []tool.Call
 	// guardrails holds the requests that come beside the start of every run, by [asideKind].
@@ -172,6 +174,10 @@ func (s *surveyor) tryNext(ctx context.Context) (err error) {
 	case call.Tool != "" && !s.knows(call.Tool) && thrown != nil:
 		s.brokenHandoffs = append(s.brokenHandoffs, call)
 	}
+	stays := s.run.waiting == nil || stageOf(s.run.waiting.Request) == from
+	if stays && call.Tool != "" && !s.knows(call.Tool) && !slices.Contains(s.deadEnds, call.Tool) {
+		s.deadEnds = append(s.deadEnds, call.Tool)
+	}
 	return nil
 }
 
@@ -182,7 +188,8 @@ func (s *surveyor) addWay(from string, call tool.Call) {
 	}
 	s.stages[from].ways = append(s.stages[from].ways, way{call, to})
 	// A tool that is no longer offered after its call is a handoff, also if it was written by hand.
-	if call.Tool != "" && !slices.Contains(s.handoffs, call.Tool) && !s.stages[to].offers(call.Tool) {
+	isGone := !s.stages[to].offers(call.Tool) || !s.knows(call.Tool)
+	if call.Tool != "" && isGone && !slices.Contains(s.handoffs, call.Tool) {
 		s.handoffs = append(s.handoffs, call.Tool)
 		s.tools = slices.DeleteFunc(s.tools, func(t tool.Tool) bool { return t.Name == call.Tool })
 	}

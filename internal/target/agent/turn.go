@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/json/jsonval"
 	"github.com/agentkit/agentkit/internal/target/agent/provider"
+	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/internal/target/record"
 	"github.com/agentkit/agentkit/tool"
 	"github.com/agentkit/agentkit/trace"
@@ -65,12 +66,20 @@ func (r *run) await(ctx context.Context, calls []provider.Call, anyTools bool, t
 	r.waiting = nil
 	timer := time.NewTimer(timeout)
 	defer timer.Stop()
+	looks, unprompted := time.NewTicker(proc.TypingPause), time.After(timeout/2)
+	defer looks.Stop()
 	for r.waiting == nil && !next.ended() && !next.timedOut {
 		select {
 		case asked := <-r.requests:
 			r.take(asked, last, calls, anyTools, &next)
 		case <-r.Exited():
 			next.exited = true
+		case <-looks.C:
+			if r.typist.IsAsked() {
+				r.typist.Type(typedLine)
+			}
+		case <-unprompted: // its prompt may end in a line break
+			r.typist.Type(typedLine)
 		case <-timer.C:
 			next.timedOut = true
 		case <-ctx.Done():
@@ -93,13 +102,13 @@ func (r *run) take(asked, last *request, calls []provider.Call, anyTools bool, n
 	switch {
 	case follows:
 		next.results, next.refusal = results, asked.Refusal(r.calls[asked.Previous])
+	case hasTools && len(calls) > 0 && lastText(asked.Request) == typedLine && (sameTools || !anyTools):
+		next.restarted = true
+		return
 	case !hasTools || !sameTools && !anyTools:
 		r.target.memory.noteOffered(asked.Request)
 		next.asides = append(next.asides, asked.Request)
 		asked.answers <- r.target.answerInText(asked.Request)
-		return
-	case len(calls) > 0 && sameTools && lastText(asked.Request) == typedLine:
-		next.restarted = true
 		return
 	default:
 		next.results = make([]*provider.Item, len(calls))

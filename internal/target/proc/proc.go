@@ -40,6 +40,9 @@ type Spec struct {
 	// LogStdout sends stdout to the log too, for a child that speaks no protocol there.
 	LogStdout bool
 
+	// Input is for [Run].
+	Input Input
+
 	// Echo, if not nil, gets a copy of the log.
 	Echo io.Writer
 	// Install, if not nil, puts files of our own in a new folder beside the scratch

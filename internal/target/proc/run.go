@@ -11,14 +11,14 @@ import (
 // systems where they can be found.
 func KillByVariable(name, value string) { killMarked(name + "=" + value + "\x00") }
 
-// Run runs a command that needs no input to its end. What it prints is shown only
+// Run runs a command to its end. What it prints is shown only
 // if it fails.
 func Run(ctx context.Context, spec Spec) error {
 	p, err := Start(spec)
 	if err != nil {
 		return err
 	}
-	_ = p.Stdin.Close()
+	go spec.Input.typeInto(ctx, p)
 	go func() { _, _ = io.Copy(p.Stderr.w, p.Stdout) }()
 	select {
 	case <-ctx.Done():

@@ -36,11 +36,13 @@ type Agent struct {
 	Env     []string // on top of our own
 	Modules []string // files whose plain functions are tools
 	Offline *Offline // nil for an agent that runs for real
+
+	Stdin *os.File // our own if nil
+	Quiet bool     // its output goes nowhere
 }
 
-// Run runs the agent on our own terminal, or with no input and output if quiet. What the hooks
-// have seen counts even if it also returns an error.
-func (a Agent) Run(ctx context.Context, quiet bool) (Sighting, error) {
+// Run runs the agent on our own terminal. What the hooks have seen counts even if it also returns an error.
+func (a Agent) Run(ctx context.Context) (Sighting, error) {
 	dir, err := tempdir.New()
 	if err != nil {
 		return Sighting{}, err
@@ -54,7 +56,7 @@ func (a Agent) Run(ctx context.Context, quiet bool) (Sighting, error) {
 	journal.dropName()
 	env := slices.Concat(os.Environ(), a.Env, []string{markVar + "=" + dir.Path})
 	env = append(env, hooks.Env(env, journal.Path, a.Modules, a.Offline)...)
-	err = runAgent(ctx, a.Command, env, dir.Path, quiet)
+	err = a.run(ctx, env, dir.Path)
 	return journal.Read(), err
 }
 
@@ -91,21 +93,22 @@ func install(dir string) (Hooks, *Journal, error) {
 	return hooks, journal, err
 }
 
-func runAgent(ctx context.Context, command, env []string, dir string, quiet bool) error {
+func (a Agent) run(ctx context.Context, env []string, dir string) error {
 	dog, err := startWatchdog(dir)
 	if err != nil {
 		return fmt.Errorf("cannot start the process that ends the agent if agentkit is killed: %w", err)
 	}
 	defer dog.dismiss()
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd := exec.CommandContext(ctx, a.Command[0], a.Command[1:]...)
 	cmd.Env = env
-	if !quiet {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = cmp.Or(a.Stdin, os.Stdin)
+	if !a.Quiet {
+		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	}
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 5 * time.Second
 	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("cannot run %q: %w; install it or correct the command", command[0], errors.Unwrap(err))
+		return fmt.Errorf("cannot run %q: %w; install it or correct the command", a.Command[0], errors.Unwrap(err))
 	}
 	dog.watch(cmd.Process)
 	err = cmd.Wait()

@@ -31,6 +31,9 @@ type Recorder struct {
 	failure   error
 }
 
+// WhyNoRequest says why a recording or a rerun may have had no request.
+const WhyNoRequest = "If it reads what a user types, pipe that in, or list it under the scenario's input. " + standin.HowToFind
+
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // Serve is the handler of a stand-in.
@@ -180,7 +183,7 @@ func (rec *Recorder) Finish() (Recording, error) {
 	case len(r.Exchanges) > 0:
 		return r, fmt.Errorf("the model answered with the status %d: %.300s", r.Exchanges[0].Status, jsonval.Encode(r.Exchanges[0].Answer))
 	}
-	return r, errors.New("the agent sent its model no request. " + standin.HowToFind)
+	return r, errors.New("the agent sent its model no request. " + WhyNoRequest)
 }
 
 // Cassette returns the recording with each of its texts passed through hide.

@@ -28,6 +28,8 @@ type Traffic struct {
 	Calls []record.Call
 	// Unseen names the tools that the hooks did not see run, though they saw others.
 	Unseen []string
+	// Unsent names the tools with a result that no request had.
+	Unsent []string
 	turns  []turn
 }
 
@@ -68,6 +70,10 @@ func (t *Traffic) joinTurn(i int, hooked []*record.Call) (added []record.Call) {
 	batch := fmt.Sprint("turn ", i)
 	results, answeredBy := t.resultsOf(i)
 	for k, asked := range turn.answer.Calls {
+		isUnsent := results == nil && turn.request.Offers(asked.Tool) && !provider.IsHandoff(toolNamed(turn.request, asked.Tool))
+		if isUnsent && !slices.Contains(t.Unsent, asked.Tool) {
+			t.Unsent = append(t.Unsent, asked.Tool)
+		}
 		if hooked[k] != nil {
 			hooked[k].Batch = batch
 			continue
@@ -115,11 +121,10 @@ func (t *Traffic) resultsOf(i int) ([]*provider.Item, *Exchange) {
 
 // handling says what has become of a call that the hooks did not see.
 func (t *Traffic) handling(r *provider.Request, name string) trace.Handling {
-	i := slices.IndexFunc(r.Tools, func(each tool.Tool) bool { return each.Name == name })
 	switch {
-	case i < 0:
+	case !r.Offers(name):
 		return trace.Answered
-	case provider.IsHandoff(r.Tools[i]) && provider.Agents(r.Tools[i]) == nil:
+	case provider.IsHandoff(toolNamed(r, name)) && name != provider.ADKHandoff:
 		return trace.Handoff
 	case len(t.Calls) == 0: // there are no hooks, so it is taken to have run
 		return ""
@@ -128,6 +133,11 @@ func (t *Traffic) handling(r *provider.Request, name string) trace.Handling {
 		t.Unseen = append(t.Unseen, name)
 	}
 	return trace.Answered
+}
+
+// toolNamed returns a tool that the request offers.
+func toolNamed(r *provider.Request, name string) tool.Tool {
+	return r.Tools[slices.IndexFunc(r.Tools, func(each tool.Tool) bool { return each.Name == name })]
 }
 
 func arguments(c provider.Call) json.RawMessage {

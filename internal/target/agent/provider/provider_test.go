@@ -123,3 +123,11 @@ func TestGeminiSchemasBecomeStandard(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAgentsThatOnlyThePromptNames(t *testing.T) {
+	r := read(t, generateContent, `{"systemInstruction":{"parts":[{"text":"Agent name: sales\nAgent description: Sells.\nYour parent agent is root. If"}]},
+		"tools":[{"functionDeclarations":[{"name":"transfer_to_agent","parameters":{"properties":{"agent_name":{"type":"STRING"}}}}]}]}`)
+	if diff := cmp.Diff([]string{"sales", "root"}, Agents(r.Tools[0])); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -61,6 +61,10 @@ func (api *API) Read(path string, body []byte) (*Request, error) {
 	}
 	r := &Request{API: api, Model: v.Get("model").Text(), Stream: v.Get("stream").Truthy(), path: path}
 	api.read(v, r)
+	if r.Offers(ADKHandoff) {
+		system := v.Get("systemInstruction", "system_instruction").Get("parts").Or(v.Get("system", "instructions"))
+		r.nameAgents(textOf(system.Or(v.Get("messages").First().Get("content"))))
+	}
 	return r, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/target/agent/provider"
@@ -42,6 +43,7 @@ type Request struct {
 type Server struct {
 	URL    string
 	server *http.Server
+	open   atomic.Int32 // requests
 }
 
 // Listen starts a stand-in on a free port of 127.0.0.1.
@@ -50,7 +52,10 @@ func Listen(handle func(http.ResponseWriter, *Request)) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	s := &Server{URL: "http://" + listener.Addr().String()}
 	serve := func(w http.ResponseWriter, r *http.Request) {
+		s.open.Add(1)
+		defer s.open.Add(-1)
 		request, err := read(w, r)
 		if err != nil {
 			request.Refuse(w, http.StatusBadRequest, "agentkit cannot read the request: "+err.Error())
@@ -58,10 +63,13 @@ func Listen(handle func(http.ResponseWriter, *Request)) (*Server, error) {
 		}
 		handle(w, request)
 	}
-	s := &Server{URL: "http://" + listener.Addr().String(), server: &http.Server{Handler: http.HandlerFunc(serve), ReadHeaderTimeout: time.Minute}}
+	s.server = &http.Server{Handler: http.HandlerFunc(serve), ReadHeaderTimeout: time.Minute}
 	go s.server.Serve(listener) //nolint:errcheck // it ends with Close
 	return s, nil
 }
+
+// IsBusy reports whether a request is waiting for its answer.
+func (s *Server) IsBusy() bool { return s.open.Load() > 0 }
 
 // Close ends the requests that are still open.
 func (s *Server) Close() { _ = s.server.Close() }
