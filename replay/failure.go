@@ -31,6 +31,8 @@ type Failure struct {
 	Target  string `json:"target"`
 	// Module is the Python or Node module that has the tools, from the project's folder.
 	Module string `json:"module,omitempty"`
+	// Handoffs are the tools of its own that lead a whole agent to its other tools. A replay calls them too.
+	Handoffs []string `json:"handoffs,omitempty"`
 	outcome.Verdict
 	// Difference is the place in the state that is wrong, with what it should and does hold.
 	Difference   string `json:"difference,omitempty"`

@@ -27,6 +27,7 @@ func TestHabitsOfAgents(t *testing.T) {
 		{quirks: "reads-all", flags: "--start-timeout 20s"},
 		{quirks: "hangs", flags: "--timeout 2s", errors: "count_words hang"},
 		{quirks: "first-only", errors: "(loop) bad-request", says: "two calls in one turn"},
+		{quirks: "first-only crashes", errors: "(loop) bad-request, count_words ends-run"},
 		{quirks: "guardrail crashes", errors: "count_words ends-run"},
 		{quirks: "hands-off crashes", errors: "count_words ends-run", says: "followed but not fuzzed: ask_librarian"},
 		{quirks: "notes needs-network", says: "words.invalid is not in allow_hosts"},
@@ -34,8 +35,8 @@ func TestHabitsOfAgents(t *testing.T) {
 	} {
 		t.Run(c.quirks, func(t *testing.T) {
 			t.Parallel()
-			w, flags := newWorkspace(t), words("--agent --allow-writes "+c.flags)
-			r := w.results([]int{0, exitGate}, "fuzz", slices.Concat(flags, words("--cases 30 --max-time 20m"), quirky(t, c.quirks))...)
+			w, flags := newWorkspace(t), words("--agent "+c.flags)
+			r := w.results([]int{0, exitGate}, "fuzz", slices.Concat(flags, words("--allow-writes --cases 30 --max-time 20m"), quirky(t, c.quirks))...)
 			if got := strings.Join(errorsOf(r), ", "); got != c.errors || !strings.Contains(fmt.Sprint(r), c.says) {
 				t.Errorf("got %q, want %q and the words %q", got, c.errors, c.says)
 			}

@@ -221,7 +221,7 @@ const (
 func (s *search) trace(ctx context.Context, batch []generate.Input) (coverage.Set, ending) {
 	u, t := s.u, s.t
 	end := succeeded
-	for together := range slices.Chunk(batch, u.largestTurn(t)) {
+	for together := range slices.Chunk(batch, u.largestTurn(ctx, t)) {
 		end = max(end, s.traceTogether(ctx, together))
 	}
 	u.r.Limit = 0

@@ -25,7 +25,7 @@ func (r *run) report() error {
 	r.noteFailureTexts()
 	r.reportProperties()
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return r.turnedOff(f.Tool, f.Check) })
-	r.dropRepeatedWarnings()
+	r.dropRepeats()
 	if r.Shard.Count <= 1 {
 		r.Consolidate()
 	}
@@ -35,9 +35,9 @@ func (r *run) report() error {
 	return errors.Join(r.reportLockouts(), r.denial())
 }
 
-// dropRepeatedWarnings takes out the warnings that only repeat what another finding on the
-// same tool says: that it does not check its arguments, or that it loses a write.
-func (r *run) dropRepeatedWarnings() {
+// dropRepeats takes out the findings that only repeat what another on the same tool
+// says: that it does not check its arguments, that it loses a write, or that it ends the process.
+func (r *run) dropRepeats() {
 	all := slices.Clone(r.Findings)
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
 		failure := r.Failures[f.ID]
@@ -45,7 +45,8 @@ func (r *run) dropRepeatedWarnings() {
 			if other.Tool != f.Tool || other.ID == f.ID {
 				return false
 			}
-			return failure.Cause == check.ForbiddenCause && other.InvalidInput || failure.Cause == check.NoEffectCause && other.Check == report.LostWrite
+			isSameDeath := f.Flaky && failure.Cause == "exit" && other.Check == report.Exit && !other.Flaky
+			return isSameDeath || failure.Cause == check.ForbiddenCause && other.InvalidInput || failure.Cause == check.NoEffectCause && other.Check == report.LostWrite
 		})
 		if repeats {
 			delete(r.Failures, f.ID)

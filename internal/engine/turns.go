@@ -23,12 +23,16 @@ const (
 	maxUnseenTurnSize = 16
 )
 
+func (u *unit) sharesTurns(ctx context.Context) bool {
+	return u.takesTurns && !u.calls.hasCaps() && u.r.SharesTurns(ctx)
+}
+
 // largestTurn is how many calls to a tool may share a turn. It is 1 unless the tool is a whole
 // agent's, and nothing has to look at the state after each call.
-func (u *unit) largestTurn(t *toolRun) int {
+func (u *unit) largestTurn(ctx context.Context, t *toolRun) int {
 	size := maxUnseenTurnSize
 	switch {
-	case !u.takesTurns || t.Observed || u.calls.hasCaps():
+	case t.Observed || !u.sharesTurns(ctx):
 		return 1
 	case t.ReadOnly || t.Effect == model.Reads:
 		size = maxTurnSize
@@ -41,7 +45,7 @@ func (u *unit) largestTurn(t *toolRun) int {
 // screen sends a whole agent single changes for their answers alone, many in a turn. It is for the
 // tools whose cases each take turns of their own, so that their crashes are found before the time is up.
 func (u *unit) screen(ctx context.Context, t *toolRun) {
-	if !u.takesTurns || t.checks == nil || u.largestTurn(t) > 1 || u.calls.hasCaps() || u.target.MaxInFlight == 1 {
+	if t.checks == nil || !u.sharesTurns(ctx) || u.largestTurn(ctx, t) > 1 {
 		return
 	}
 	inputs, stop := iter.Pull(u.variationsOf(t).Singles(generate.Ordinary, generate.Wrong))

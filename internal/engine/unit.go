@@ -144,8 +144,8 @@ func (u *unit) play(ctx context.Context, t *toolRun, source Source) {
 	var unclear *candidate
 	switch {
 	case !source.Pipelines():
-	case u.largestTurn(t) > 1:
-		u.playInTurns(ctx, t, u.largestTurn(t), next, func(tr trial, o outcome.Outcome) {
+	case u.largestTurn(ctx, t) > 1:
+		u.playInTurns(ctx, t, u.largestTurn(ctx, t), next, func(tr trial, o outcome.Outcome) {
 			u.observed(t, source, tr, runner.Observation{Results: []outcome.Outcome{o}})
 		})
 	case t.ReadOnly && !u.takesTurns && !t.serial && !t.Observed && !u.calls.hasCaps():

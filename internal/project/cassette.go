@@ -21,8 +21,12 @@ import (
 
 const cassetteChanged report.Check = "cassette-changed"
 
-// timeToEnd is how long an agent may go on after its cassette has had no answer.
-const timeToEnd = 3 * time.Second
+const (
+	// timeToEnd is how long an agent may go on after its cassette has had no answer.
+	timeToEnd = 3 * time.Second
+	// controlMargin is how much longer than three first runs a second one may take.
+	controlMargin = 15 * time.Second
+)
 
 // IsCassette reports whether a file is meant as a cassette, even if it is broken.
 func IsCassette(path string) bool {
@@ -114,7 +118,7 @@ func (p *Project) playWithControl(ctx context.Context, agent launch, c *cassette
 	if !first.player.HasDoubts() {
 		return first, first.player.Finish(), nil
 	}
-	agent.Quiet, agent.Stdin, agent.timeout = true, input.again(), 2*time.Since(began)+timeToEnd
+	agent.Quiet, agent.Stdin, agent.timeout = true, input.again(), 3*time.Since(began)+controlMargin
 	control, err := p.play(ctx, agent, c)
 	if err != nil {
 		return first, cassette.Rerun{}, err
@@ -149,7 +153,7 @@ func (p *Project) compare(ctx context.Context, agent launch, name, path, again s
 		Note: first.aboutNetwork(), Fix: "If that is intended, record it again: " + again,
 	}}
 	if first.failed != nil && difference.Diff == "" {
-		part.Findings[0].Evidence = []report.Detail{{Label: "agent", Text: lastLine(first.failed.Error())}}
+		part.Findings[0].Evidence = []report.Detail{{Label: "agent", Text: firstAndLastLine(first.failed.Error())}}
 	}
 	return nil, nil
 }
@@ -176,8 +180,13 @@ func (r rerun) aboutNetwork() string {
 	return fmt.Sprintf("The agent was kept from reaching %s; if a tool needs that, allow it with allow_hosts (--allow-host). ", r.blocked)
 }
 
-func lastLine(text string) string {
-	return strings.TrimLeft(text[strings.LastIndexByte(text, '\n')+1:], " |")
+// firstAndLastLine returns how a command has failed, and the end of what it printed.
+func firstAndLastLine(text string) string {
+	lines := strings.Split(text, "\n")
+	if len(lines) == 1 {
+		return text
+	}
+	return lines[0] + ": " + strings.TrimLeft(lines[len(lines)-1], " |")
 }
 
 // sameRun says that a run was the same, and what was left out of that.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/project/config"
+	"github.com/agentkit/agentkit/internal/target/agent"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/replay"
@@ -48,6 +49,9 @@ func (p *Project) save(t *target, found *engine.Report, kept []saved) error {
 			finding.Portable = p.portableLine(relative(path))
 		} else {
 			f.Module = t.module
+			if whole, isAgent := t.runs.Tools.(*agent.Target); isAgent {
+				f.Handoffs = whole.OwnHandoffs()
+			}
 			secrets := t.secrets.With(issuedSecrets(f))
 			concealFinding(finding, secrets)
 			if err := writeFailure(f, path, secrets); err != nil {

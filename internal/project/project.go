@@ -61,7 +61,7 @@ type Project struct {
 	listed    map[string][]tool.Tool // by target
 	began     time.Time
 	scenarios playedScenarios
-	// mayCall is false while targets are started only to list their tools.
+	// mayCall is true while targets are started to be fuzzed, and not only to list their tools.
 	mayCall bool
 }
 

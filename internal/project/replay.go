@@ -14,6 +14,7 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
+	"github.com/agentkit/agentkit/internal/target/agent"
 	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/replay"
@@ -36,10 +37,12 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 	if p.flags.Debug && configured.Python == "" {
 		return "", fmt.Errorf("--debug works for Python modules, and %s is none; leave it out", configured.Name)
 	}
-	p.mayCall = true
 	t, err := p.prepare(configured)
 	if err != nil {
 		return "", err
+	}
+	if whole, isAgent := t.runs.Tools.(*agent.Target); isAgent {
+		whole.MayTry = func(name string) bool { return slices.Contains(f.Handoffs, name) && !configured.Rule(name).Skip }
 	}
 	if recorded, err := time.ParseDuration(f.Timeout); err == nil {
 		own := t.runs.Timeout

@@ -19,6 +19,8 @@ type conversation interface {
 	Ended() (ended, byLimit bool)
 	// Long reports whether the run is better started again before another case.
 	Long() bool
+	// SharesTurns reports whether the agent takes several calls in one turn.
+	SharesTurns() bool
 }
 
 // TakesTurns reports whether the live instance is a whole agent.
@@ -28,6 +30,12 @@ func (r *Runner) TakesTurns() bool {
 	}
 	_, takesTurns := r.in.Session.(conversation)
 	return takesTurns
+}
+
+// SharesTurns reports whether the target is a whole agent that may get several calls in one turn.
+func (r *Runner) SharesTurns(ctx context.Context) bool {
+	c, ok := r.Session(ctx).(conversation)
+	return ok && c.SharesTurns() && r.Target.MaxInFlight != 1
 }
 
 func (in *instance) ended() (ended, byLimit bool) {
@@ -116,9 +124,12 @@ func (r *Runner) observeInOneRun(ctx context.Context, c Case) Observation {
 
 // readTogether makes an agent's reads in one turn, by their key in a [lookCache].
 func (r *Runner) readTogether(ctx context.Context, reads []tool.Call, skip func(key string) bool) map[string]outcome.Outcome {
+	if !r.TakesTurns() || !r.SharesTurns(ctx) || r.Target.MaxInFlight > 0 {
+		return nil
+	}
 	var steps []Step
 	for _, read := range reads {
-		if r.TakesTurns() && r.Target.MaxInFlight == 0 && !skip(r.readKey(read)) {
+		if !skip(r.readKey(read)) {
 			steps = append(steps, Step{Call: read})
 		}
 	}

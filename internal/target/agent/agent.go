@@ -94,6 +94,14 @@ func (t *Target) startForks(ctx context.Context) *python.ForkServer {
 	return python.ForkAgent(ctx, r.spec(), t.hooks.PythonDir(), t.StartTimeout)
 }
 
+// OwnHandoffs lists the handoffs that no framework has made, and so were followed only with MayTry.
+func (t *Target) OwnHandoffs() []string {
+	if t.survey == nil {
+		return nil
+	}
+	return t.survey.ownHandoffs
+}
+
 // Notes says what was learnt about the agent, and what of it was not tested.
 func (t *Target) Notes() (notes []string) {
 	t.memory.Lock()

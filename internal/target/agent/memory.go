@@ -26,7 +26,7 @@ type memory struct {
 
 // habits change how later runs are played.
 type habits struct {
-	oneCall  bool // it runs only the first call of a turn
+	oneCall  bool // it copes with only one call in a turn
 	catches  bool // it has ended with no sign of why, so its exceptions are traced
 	readsAll bool // it reads its input to the end before it starts
 	saysNo   bool // its guardrails need a no to let a run go on

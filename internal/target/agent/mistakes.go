@@ -84,6 +84,9 @@ func (s *session) makeMistake(ctx context.Context, m mistake.Mistake, timeout ti
 		return tool.Result{Status: tool.OK}
 	}
 	thrown := s.thrown(next)
+	if m.Sends == mistake.TwoCalls && (next.refusal != nil || thrown != nil && !earlier) {
+		s.target.memory.learn(func(h *habits) { h.oneCall = true })
+	}
 	switch {
 	case next.timedOut:
 		return tool.Result{Status: tool.TimedOut, Text: fmt.Sprint("neither ended nor asked its model again within ", (timeout - loopTime).Round(time.Millisecond))}

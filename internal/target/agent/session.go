@@ -126,6 +126,9 @@ func (s *session) Ended() (ended, byLimit bool) {
 	return s.waiting == nil, s.byLimit
 }
 
+// SharesTurns reports whether the agent takes several calls in one turn.
+func (s *session) SharesTurns() bool { return !s.survey.oneCall && !s.target.memory.known().oneCall }
+
 // Long reports whether the run is better started again before another case.
 func (s *session) Long() bool {
 	const turnsOfCase = 2 // a call, and a look at what it did

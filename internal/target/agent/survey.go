@@ -30,7 +30,8 @@ type survey struct {
 	oneCall bool
 	tools   []tool.Tool // without the handoffs
 	// handoffs are the tools that were seen to lead to other tools.
-	handoffs []string
+	handoffs    []string
+	ownHandoffs []string // the tools that lead to others, and that MayTry had to allow
 	// deadEnds are the handoffs after which no other tools were offered.
 	deadEnds []string
 	// brokenHandoffs have ended the run.
@@ -187,6 +188,9 @@ func (s *surveyor) addWay(from string, call tool.Call) {
 		return
 	}
 	s.stages[from].ways = append(s.stages[from].ways, way{call, to})
+	if s.knows(call.Tool) && !slices.Contains(s.ownHandoffs, call.Tool) {
+		s.ownHandoffs = append(s.ownHandoffs, call.Tool)
+	}
 	// A tool that is no longer offered after its call is a handoff, also if it was written by hand.
 	isGone := !s.stages[to].offers(call.Tool) || !s.knows(call.Tool)
 	if call.Tool != "" && isGone && !slices.Contains(s.handoffs, call.Tool) {

@@ -36,19 +36,5 @@ func (s *session) Code(ctx context.Context) (coverage.Code, error) { return s.me
 
 // Reached returns the points that were reached since it was last called.
 func (s *session) Reached(ctx context.Context) []coverage.Point {
-	if s.beforePull == nil && s.meters != nil {
-		s.beforePull = new(s.conn.Stderr.Len())
-	}
 	return s.meters.Reached(ctx)
-}
-
-// logStart returns where the log of the next call begins. A server that dies while its meter is
-// asked is seen to be dead only by that call, which needs what it has logged meanwhile.
-func (s *session) logStart() int64 {
-	before := s.beforePull
-	s.beforePull = nil
-	if before != nil {
-		return *before
-	}
-	return s.conn.Stderr.Len()
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/engine/crash"
 	"github.com/agentkit/agentkit/internal/target/meter"
 	"github.com/agentkit/agentkit/internal/target/pipe"
 	"github.com/agentkit/agentkit/internal/target/probe"
@@ -72,8 +73,6 @@ type session struct {
 	conn   *pipe.Conn
 	noise  string        // written before the first call
 	meters *meter.Meters // nil unless it was started with some
-
-	beforePull *int64 // the length of the log then, if the meters have been asked since the last call
 }
 
 func (s *session) Scratch() string { return s.conn.Scratch }
@@ -89,7 +88,7 @@ func (s *session) Stderr() string {
 }
 
 func (s *session) Send(_ context.Context, call tool.Call) tool.Wait {
-	logged := s.logStart()
+	logged := s.conn.Stderr.Len()
 	reply := s.conn.Request("tools/call", s.call(call, nil))
 	return func(ctx context.Context, timeout time.Duration) tool.Result {
 		first := readResult(s.conn.Await(ctx, reply, timeout))
@@ -128,5 +127,19 @@ func (s *session) withLog(r tool.Result, since int64) tool.Result {
 		s.conn.Stderr.Sync()
 	}
 	r.Stderr = s.conn.Stderr.Since(since)
+	if r.Status == tool.Exited {
+		r.Stderr = withLastWords(r.Stderr, s.conn.Stderr.Since(0))
+	}
 	return r
+}
+
+// withLastWords returns the part of a log that says why a server has died. A server that dies
+// between two calls is seen to be dead only by the second, and has printed its stack before that.
+func withLastWords(sinceCall, whole string) string {
+	_, saidSinceCall := crash.Last(sinceCall)
+	_, saidBefore := crash.Last(whole)
+	if saidBefore && !saidSinceCall {
+		return whole
+	}
+	return sinceCall
 }
