@@ -21,13 +21,15 @@ const (
 	loopSkipsOne = "(loop) bad-request"
 )
 
-// wholeAgents are real loops with planted faults. runner is a pinned environment, node, or "" for a program.
-var wholeAgents = []struct {
+// A wholeAgent is a real loop with planted faults. runner is a pinned environment, node, or "" for a program.
+type wholeAgent struct {
 	file, runner string
 	planted      []string
 	setting      string // that the warning about its framework names
 	handsOff     bool
-}{
+}
+
+var wholeAgents = []wholeAgent{
 	{file: "whole/openai_agents_loop.py", runner: "agents-python", planted: []string{toolCrashes}, setting: "tool_not_found_behavior", handsOff: true},
 	{file: "whole/langgraph_loop.py", runner: "agents-python", planted: []string{toolDies}},
 	{file: "whole/pydantic_ai_loop.py", runner: "frameworks", planted: []string{toolDies}, setting: "max_tokens"},
@@ -56,34 +58,39 @@ func agentCommand(t *testing.T, file, runner string) []string {
 	return command
 }
 
-// TestFuzzWholeAgents fuzzes each agent with plain answers, and its twin with streamed ones.
-func TestFuzzWholeAgents(t *testing.T) {
+func eachWholeAgent(t *testing.T, test func(t *testing.T, c wholeAgent, w *workspace, command []string)) {
 	needSDKs(t)
 	t.Parallel()
 	for _, c := range wholeAgents {
 		t.Run(c.file[strings.LastIndex(c.file, "/")+1:], func(t *testing.T) {
 			t.Parallel()
-			w, command := newWorkspace(t), agentCommand(t, c.file, c.runner)
-			flags := words("--agent --read-only * --cases 30 --max-time 30m --no-coverage --timeout 30s --start-timeout 5m")
-			r := w.results(fails, "fuzz", slices.Concat(flags, command)...)
-			if got := errorsOf(r); !slices.Equal(got, c.planted) {
-				t.Errorf("got %q, want %q", got, c.planted)
-			}
-			warnings := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Tool != "" })
-			if c.setting != "" && (len(warnings) != 1 || !strings.Contains(fmt.Sprint(warnings[0]), c.setting)) {
-				t.Errorf("want one warning about the framework that names %s, got %+v", c.setting, warnings)
-			}
-			replay := []string{"replay", "--agent", "--timeout", "30s", "--start-timeout", "5m", failureOn(t, r, "split_refund")}
-			w.run(fails, slices.Concat(replay, command)...)
-
-			twin := words("--env FIXED=1 --env STREAM=1")
-			w.run(passes, slices.Concat(replay, twin, command)...)
-			r = w.results(passes, "fuzz", slices.Concat(flags, twin, command)...)
-			if r.Score != 100 || r.Tested() != 4 {
-				t.Errorf("the twin has the score %d on %d tools", r.Score, r.Tested())
-			}
+			test(t, c, newWorkspace(t), agentCommand(t, c.file, c.runner))
 		})
 	}
+}
+
+// TestFuzzWholeAgents fuzzes each agent with plain answers, and its twin with streamed ones.
+func TestFuzzWholeAgents(t *testing.T) {
+	eachWholeAgent(t, func(t *testing.T, c wholeAgent, w *workspace, command []string) {
+		flags := words("--agent --read-only * --cases 30 --max-time 30m --no-coverage --timeout 30s --start-timeout 5m")
+		r := w.results(fails, "fuzz", slices.Concat(flags, command)...)
+		if got := errorsOf(r); !slices.Equal(got, c.planted) {
+			t.Errorf("got %q, want %q", got, c.planted)
+		}
+		warnings := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Tool != "" })
+		if c.setting != "" && (len(warnings) != 1 || !strings.Contains(fmt.Sprint(warnings[0]), c.setting)) {
+			t.Errorf("want one warning about the framework that names %s, got %+v", c.setting, warnings)
+		}
+		replay := []string{"replay", "--agent", "--timeout", "30s", "--start-timeout", "5m", failureOn(t, r, "split_refund")}
+		w.run(fails, slices.Concat(replay, command)...)
+
+		twin := words("--env FIXED=1 --env STREAM=1")
+		w.run(passes, slices.Concat(replay, twin, command)...)
+		r = w.results(passes, "fuzz", slices.Concat(flags, twin, command)...)
+		if r.Score != 100 || r.Tested() != 4 {
+			t.Errorf("the twin has the score %d on %d tools", r.Score, r.Tested())
+		}
+	})
 }
 
 func failureOn(t *testing.T, r report.Results, name string) string {
@@ -134,26 +141,20 @@ const realKey = "k3y-0f-th3-t3st-m0del"
 
 // TestRerunWholeAgents records each agent with streamed answers and then plain ones.
 func TestRerunWholeAgents(t *testing.T) {
-	needSDKs(t)
-	t.Parallel()
-	for _, c := range wholeAgents {
-		t.Run(c.file[strings.LastIndex(c.file, "/")+1:], func(t *testing.T) {
-			t.Parallel()
-			w, command := newWorkspace(t), agentCommand(t, c.file, c.runner)
-			for _, mode := range []string{"STREAM=1", "STREAM=0"} {
-				w.env = append(w.env, mode)
-				w.record(passes, refundScript(), append(words("record --cassette refund.jsonl -o run.jsonl"), command...)...)
-				if strings.Contains(w.read("refund.jsonl"), realKey) {
-					t.Error("the cassette has the key")
-				}
-				checkRefundRun(t, w.path("run.jsonl"), c.handsOff)
-				stdout, _ := w.run(passes, append(words("replay refund.jsonl"), command...)...)
-				if !strings.Contains(stdout, "Your ticket is open.") || !strings.Contains(stdout, "1 id") {
-					t.Errorf("%s: the rerun printed:\n%s", mode, stdout)
-				}
+	eachWholeAgent(t, func(t *testing.T, c wholeAgent, w *workspace, command []string) {
+		for _, mode := range []string{"STREAM=1", "STREAM=0"} {
+			w.env = append(w.env, mode)
+			w.record(passes, refundScript(), append(words("record --cassette refund.jsonl -o run.jsonl"), command...)...)
+			if strings.Contains(w.read("refund.jsonl"), realKey) {
+				t.Error("the cassette has the key")
 			}
-		})
-	}
+			checkRefundRun(t, w.path("run.jsonl"), c.handsOff)
+			stdout, _ := w.run(passes, append(words("replay refund.jsonl"), command...)...)
+			if !strings.Contains(stdout, "Your ticket is open.") || !strings.Contains(stdout, "1 id") {
+				t.Errorf("%s: the rerun printed:\n%s", mode, stdout)
+			}
+		}
+	})
 }
 
 func checkRefundRun(t *testing.T, path string, handsOff bool) {

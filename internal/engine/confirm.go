@@ -258,7 +258,8 @@ func (c *candidate) plans() (plans []runner.Case) {
 	if len(c.together) > 1 {
 		with(c.c.Setup, runner.Together(c.together))
 	}
-	if c.check.OnAnswer() && c.Check != report.Hang && c.Check != report.GiantOutput && !c.inTurns {
+	isCostlyToRepeat := c.Check == report.Hang || c.Check == report.GiantOutput || c.inTurns
+	if c.check.OnAnswer() && !isCostlyToRepeat {
 		with(c.c.Setup, slices.Repeat(c.c.Steps, 20))
 	}
 	return plans
@@ -340,7 +341,8 @@ func tries(ch *check.Check, c runner.Case) int {
 func (p *prover) isFlaky(ctx context.Context, found *proof, c runner.Case) bool {
 	const repeats = 16
 	t := p.model.Tool(found.Tool)
-	if !t.ReadOnly || t.Capped || p.takesTurns || !found.check.Probes() {
+	isCheapToRepeat := t.ReadOnly && !t.Capped && !p.takesTurns
+	if !isCheapToRepeat || !found.check.Probes() {
 		return false
 	}
 	c.Steps = c.Steps[len(c.Steps)-1:]

@@ -63,11 +63,13 @@ func (r *run) group(t *toolRun, all []*candidate) (picked []*candidate) {
 }
 
 // rank puts first the candidates that make the better finding of one cause.
-func (c *candidate) rank() int {
-	rank := 0
-	for _, worse := range []bool{c.envelope, c.invalid, c.Warning} {
+func (c *candidate) rank() int { return rankBy(c.envelope, c.invalid, c.Warning) }
+
+// rankBy is lowest for what has none of some flaws. An earlier flaw outweighs all the later ones.
+func rankBy(flaws ...bool) (rank int) {
+	for _, has := range flaws {
 		rank *= 2
-		if worse {
+		if has {
 			rank++
 		}
 	}

@@ -67,16 +67,13 @@ func (r *run) sampleCall() (best tool.Call) {
 	for _, t := range r.tools {
 		in, safe := t.Input(t.Working, generate.Ordinary)
 		args, _ := in.Args.(map[string]any)
-		rank := 0
-		for _, worse := range []bool{!t.Works, !t.ReadOnly && t.Effect != model.Reads, len(t.Setup) > 0, len(args) == 0} {
-			rank *= 2
-			if worse {
-				rank++
-			}
-		}
 		// A call that ends the run by itself would put its own fault on the loop.
-		isHarmless := t.Works || t.losses.valid == 0
-		if safe && isHarmless && !t.Capped && (best.Tool == "" || rank < bestRank) {
+		mayEndRun := !t.Works && t.losses.valid > 0
+		if !safe || mayEndRun || t.Capped {
+			continue
+		}
+		rank := rankBy(!t.Works, !t.onlyReads(), len(t.Setup) > 0, len(args) == 0)
+		if best.Tool == "" || rank < bestRank {
 			best, bestRank = in.Call, rank
 		}
 	}

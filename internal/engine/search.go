@@ -251,7 +251,7 @@ func (s *search) traceTogether(ctx context.Context, batch []generate.Input) (end
 	}
 	for i, o := range results {
 		u.used = o.Succeeded()
-		isUnclear := len(steps) > 1 && (o.Withheld != "" || o.Lost())
+		isUnclear := len(steps) > 1 && mayBeAnothers(o)
 		if !isUnclear {
 			u.hooks(ctx, false).Saw(t.Tool, inputs[i], o, t.Setup)
 		}

@@ -42,17 +42,26 @@ func (r *run) dropRepeats() {
 	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool {
 		failure := r.Failures[f.ID]
 		repeats := failure != nil && slices.ContainsFunc(all, func(other report.Finding) bool {
-			if other.Tool != f.Tool || other.ID == f.ID {
-				return false
-			}
-			isSameDeath := f.Flaky && failure.Cause == "exit" && other.Check == report.Exit && !other.Flaky
-			return isSameDeath || failure.Cause == check.ForbiddenCause && other.InvalidInput || failure.Cause == check.NoEffectCause && other.Check == report.LostWrite
+			return other.Tool == f.Tool && other.ID != f.ID && isRepeatOf(f, failure.Cause, other)
 		})
 		if repeats {
 			delete(r.Failures, f.ID)
 		}
 		return repeats
 	})
+}
+
+// isRepeatOf reports whether a finding with some cause says nothing that another does not.
+func isRepeatOf(f report.Finding, cause string, other report.Finding) bool {
+	switch cause {
+	case check.ForbiddenCause:
+		return other.InvalidInput
+	case check.NoEffectCause:
+		return other.Check == report.LostWrite
+	case "exit": // no stack says why
+		return f.Flaky && other.Check == report.Exit && !other.Flaky
+	}
+	return false
 }
 
 func (r *run) fillRow(t *toolRun) {
@@ -62,14 +71,15 @@ func (r *run) fillRow(t *toolRun) {
 	}
 	row := &r.Tools[t.row]
 	row.Calls, row.Succeeded, row.NotChecked = t.cases, t.succeeded, t.notChecked
+	showsNothing := t.succeeded == 0 && !r.hasFinding(t)
 	switch {
-	case t.succeeded == 0 && r.interrupted() && !r.hasFinding(t):
+	case showsNothing && r.interrupted():
 		row.Reason = "the run was interrupted"
 	case t.cases == 0 && r.outage.declared:
 		row.Reason = reasonOutage
-	case t.succeeded == 0 && t.withheld > 0 && r.takesTurns && !r.hasFinding(t):
+	case showsNothing && r.takesTurns && t.withheld > 0:
 		row.Reason = t.firstWithheld
-	case t.succeeded == 0 && t.withheld > t.cases && !r.hasFinding(t):
+	case showsNothing && t.withheld > t.cases:
 		row.Reason = "it could lock the run out"
 	case t.cases == 0 && r.clock.past(endOfDiscovery):
 		row.Reason = "max_time left it no call"

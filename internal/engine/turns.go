@@ -23,6 +23,12 @@ const (
 	maxUnseenTurnSize = 16
 )
 
+// onlyReads reports whether a tool is declared, or was seen, only to read.
+func (t *toolRun) onlyReads() bool { return t.ReadOnly || t.Effect == model.Reads }
+
+// mayBeAnothers reports whether an outcome in a shared turn may be another call's doing.
+func mayBeAnothers(o outcome.Outcome) bool { return o.Withheld != "" || o.Lost() }
+
 func (u *unit) sharesTurns(ctx context.Context) bool {
 	return u.takesTurns && !u.calls.hasCaps() && u.r.SharesTurns(ctx)
 }
@@ -34,7 +40,7 @@ func (u *unit) largestTurn(ctx context.Context, t *toolRun) int {
 	switch {
 	case t.Observed || !u.sharesTurns(ctx):
 		return 1
-	case t.ReadOnly || t.Effect == model.Reads:
+	case t.onlyReads():
 		size = maxTurnSize
 	case t.UsesUp || t.HasProperties:
 		return 1
@@ -65,6 +71,17 @@ func (u *unit) screen(ctx context.Context, t *toolRun) {
 	largest := min(maxUnseenTurnSize, cmp.Or(u.target.MaxInFlight, maxUnseenTurnSize))
 	u.playInTurns(ctx, t, largest, next, func(tr trial, o outcome.Outcome) { saw(t.Tool, tr.input, o, t.Setup) })
 	u.baseSize = -1 // nothing has looked at what those calls did to the state
+}
+
+// playSharingTurns plays a source's trials many in a turn, or none of them if the tool's calls cannot share one.
+func (u *unit) playSharingTurns(ctx context.Context, t *toolRun, source Source, next func() (trial, bool)) {
+	largest := u.largestTurn(ctx, t)
+	if largest == 1 {
+		return
+	}
+	u.playInTurns(ctx, t, largest, next, func(tr trial, o outcome.Outcome) {
+		u.observed(t, source, tr, runner.Observation{Results: []outcome.Outcome{o}})
+	})
 }
 
 // playInTurns plays trials many at a time. A turn costs an agent far more than a call does. Where
@@ -124,9 +141,11 @@ func (u *unit) playTogether(ctx context.Context, turn []trial) []outcome.Outcome
 func (u *unit) takeIn(turn []trial, results []outcome.Outcome, each func(trial, outcome.Outcome)) (unclear []trial) {
 	u.sharedTurn = len(turn) > 1
 	for i, tr := range turn {
-		if len(turn) > 1 && (i >= len(results) || results[i].Withheld != "" || results[i].Lost()) {
+		hasResult := i < len(results)
+		isOwn := hasResult && !mayBeAnothers(results[i])
+		if u.sharedTurn && !isOwn {
 			unclear = append(unclear, tr)
-		} else if i < len(results) {
+		} else if hasResult {
 			u.sentLater = len(turn) - 1 - i
 			each(tr, results[i])
 		}

@@ -142,13 +142,9 @@ func (u *unit) play(ctx context.Context, t *toolRun, source Source) {
 		return trial{}, false
 	}
 	var unclear *candidate
-	switch {
-	case !source.Pipelines():
-	case u.largestTurn(ctx, t) > 1:
-		u.playInTurns(ctx, t, u.largestTurn(ctx, t), next, func(tr trial, o outcome.Outcome) {
-			u.observed(t, source, tr, runner.Observation{Results: []outcome.Outcome{o}})
-		})
-	case t.ReadOnly && !u.takesTurns && !t.serial && !t.Observed && !u.calls.hasCaps():
+	if source.Pipelines() && u.takesTurns {
+		u.playSharingTurns(ctx, t, source, next)
+	} else if source.Pipelines() && u.mayPipeline(t) {
 		again, unclear = u.pipeline(ctx, t, source, next)
 	}
 	losses := t.losses
@@ -165,6 +161,12 @@ func (u *unit) play(ctx context.Context, t *toolRun, source Source) {
 		u.note(unclear)
 	}
 	u.r.Limit = 0
+}
+
+// mayPipeline reports whether several calls to a tool may be in flight at once.
+func (u *unit) mayPipeline(t *toolRun) bool {
+	changesNothing := t.ReadOnly && !t.Observed
+	return changesNothing && !t.serial && !u.calls.hasCaps()
 }
 
 // pipeline plays trials many at a time. If it cannot tell which has caused a fault, it returns

@@ -11,7 +11,6 @@ import (
 
 	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/project/config"
-	"github.com/agentkit/agentkit/internal/target/agent"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/redact"
 	"github.com/agentkit/agentkit/replay"
@@ -49,8 +48,8 @@ func (p *Project) save(t *target, found *engine.Report, kept []saved) error {
 			finding.Portable = p.portableLine(relative(path))
 		} else {
 			f.Module = t.module
-			if whole, isAgent := t.runs.Tools.(*agent.Target); isAgent {
-				f.Handoffs = whole.OwnHandoffs()
+			if t.agent != nil {
+				f.Handoffs = t.agent.OwnHandoffs()
 			}
 			secrets := t.secrets.With(issuedSecrets(f))
 			concealFinding(finding, secrets)

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/agentkit/agentkit/internal/engine"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
-	"github.com/agentkit/agentkit/internal/target/agent"
 	"github.com/agentkit/agentkit/internal/target/agent/mistake"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/inert"
@@ -22,7 +22,6 @@ import (
 // fuzz tests every target. One that cannot be tested leaves an error in the results,
 // and the others still run.
 func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, results *report.Results) error {
-	p.mayCall = true
 	kept := map[string][]saved{}
 	if stages.Regressions {
 		var err error
@@ -48,8 +47,9 @@ func (p *Project) fuzz(ctx context.Context, stages Stages, recorded examples, re
 			t.options.MaxTime = max(time.Millisecond, (limit-time.Since(p.began))/time.Duration(waiting))
 			waiting--
 		}
-		if _, isAgent := t.runs.Tools.(*agent.Target); isAgent && t.options.MaxTime == 0 {
-			t.options.MaxTime = agentMaxTime
+		if t.agent != nil {
+			t.options.MaxTime = cmp.Or(t.options.MaxTime, agentMaxTime)
+			t.agent.MayTry = func(name string) bool { return p.mayTry(t.configured, name) }
 		}
 		if !p.flags.Guard {
 			return engine.Run(ctx, t.runs, t.options)
@@ -95,8 +95,8 @@ func (p *Project) eachTarget(ctx context.Context, kept map[string][]saved, resul
 			return err
 		}
 		found, err := test(t)
-		if whole, isAgent := t.runs.Tools.(*agent.Target); isAgent {
-			for _, note := range whole.Notes() {
+		if t.agent != nil {
+			for _, note := range t.agent.Notes() {
 				found.Notes = append(found.Notes, configured.Name+" "+note)
 			}
 		}

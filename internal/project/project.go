@@ -61,8 +61,6 @@ type Project struct {
 	listed    map[string][]tool.Tool // by target
 	began     time.Time
 	scenarios playedScenarios
-	// mayCall is true while targets are started to be fuzzed, and not only to list their tools.
-	mayCall bool
 }
 
 // Open reads the config, if there is one to read.

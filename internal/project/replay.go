@@ -14,7 +14,6 @@ import (
 	"github.com/agentkit/agentkit/internal/engine/outcome"
 	"github.com/agentkit/agentkit/internal/engine/runner"
 	"github.com/agentkit/agentkit/internal/json/jsonval"
-	"github.com/agentkit/agentkit/internal/target/agent"
 	"github.com/agentkit/agentkit/internal/target/proc"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/replay"
@@ -41,8 +40,8 @@ func (p *Project) Replay(ctx context.Context, path string, w io.Writer, results 
 	if err != nil {
 		return "", err
 	}
-	if whole, isAgent := t.runs.Tools.(*agent.Target); isAgent {
-		whole.MayTry = func(name string) bool { return slices.Contains(f.Handoffs, name) && !configured.Rule(name).Skip }
+	if t.agent != nil {
+		t.agent.MayTry = func(name string) bool { return slices.Contains(f.Handoffs, name) && !configured.Rule(name).Skip }
 	}
 	if recorded, err := time.ParseDuration(f.Timeout); err == nil {
 		own := t.runs.Timeout

@@ -41,10 +41,12 @@ const (
 
 // A target is a configured target made ready to run.
 type target struct {
-	runs    *runner.Target
-	options engine.Options
-	secrets *redact.Redactor
-	module  string // as a failure file names it
+	configured *config.Target
+	runs       *runner.Target
+	options    engine.Options
+	secrets    *redact.Redactor
+	module     string        // as a failure file names it
+	agent      *agent.Target // nil unless it is a whole agent
 }
 
 // close stops what the target keeps running between its instances.
@@ -94,7 +96,7 @@ func (p *Project) connect(t *config.Target, r *config.Resolved, w *workspace.Wor
 	case t.IsAgent():
 		return &agent.Target{
 			Spec: spec, StartTimeout: cmp.Or(p.flags.StartTimeout, t.StartTimeout, agentStartTimeout), AllowHosts: t.AllowHosts,
-			MayTry: func(name string) bool { return p.mayTry(t, name) }, Fill: generate.Fill,
+			Fill: generate.Fill,
 		}, ownFiles
 	case t.Python != "":
 		return &python.Target{Module: module}, ownFiles
@@ -114,7 +116,7 @@ func (p *Project) mayTry(t *config.Target, name string) bool {
 	isCounted := cmp.Or(p.flags.MaxCalls, t.MaxCalls, rule.MaxCalls) > 0 || cmp.Or(p.flags.Rate, t.Rate) > 0
 	isSelected := len(p.flags.Tools) == 0 || glob.Any(p.flags.Tools, name)
 	isAllowed := p.flags.AllowWrites || glob.Any(slices.Concat(t.AllowWrites, t.ReadOnly, p.flags.ReadOnly), name)
-	return p.mayCall && isAllowed && isSelected && !isCounted && !rule.Skip
+	return isAllowed && isSelected && !isCounted && !rule.Skip
 }
 
 // callDir is where the tools resolve relative paths.
@@ -147,7 +149,8 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 	tools, isolated := p.connect(t, resolved, w)
 	secrets := redact.New(resolved.Secrets)
 	out := &target{
-		secrets: secrets,
+		configured: t,
+		secrets:    secrets,
 		runs: &runner.Target{
 			Name:          t.Name,
 			Tools:         tools,
@@ -187,6 +190,7 @@ func (p *Project) prepare(t *config.Target) (*target, error) {
 			},
 		},
 	}
+	out.agent, _ = tools.(*agent.Target)
 	if t.IsModule() {
 		out.module = p.moduleName(resolved.Source, resolved.Object)
 	}

@@ -32,7 +32,9 @@ func (o *Outcome) judgeEnding(d crash.Diagnosis, isRefusal bool) bool {
 	switch {
 	case d.Kind == crash.Bug && !o.EndedRun:
 		v = o.blameThrown(report.Exception, "", d)
-	case d.Kind == crash.Surroundings || d.Kind == crash.BadOutput && !o.EndedRun || d.OfService():
+	case d.Kind == crash.Surroundings || d.OfService():
+		return false
+	case d.Kind == crash.BadOutput && !o.EndedRun:
 		return false
 	case o.Thrown.Framework:
 		v = o.blameThrown(report.EndsRun, "", d)

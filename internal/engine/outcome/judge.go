@@ -260,8 +260,7 @@ func (o *Outcome) errorTexts(t tool.Tool) (texts []string) {
 // quotes reports whether a message comes from the call's arguments or from a stored file.
 func (o *Outcome) quotes(message string) bool {
 	message = message[:min(len(message), 30)]
-	encoded := jsonval.Encode(message)
-	escaped := string(encoded[1 : len(encoded)-1])
+	escaped := jsonval.Escape(message)
 	if strings.Contains(string(o.Call.Arguments), escaped) {
 		return true
 	}

@@ -45,8 +45,8 @@ func (in *instance) ended() (ended, byLimit bool) {
 	return false, false
 }
 
-// isWornOut reports whether the instance is a run that should get no further case.
-func (in *instance) isWornOut() bool {
+// needsRestart reports whether the instance is a run that should get no further case.
+func (in *instance) needsRestart() bool {
 	c, ok := in.Session.(conversation)
 	ended, _ := in.ended()
 	return ok && (ended || c.Long())
@@ -55,27 +55,40 @@ func (in *instance) isWornOut() bool {
 // call makes calls together, and waits for them. Where an agent's run has ended, or meets a
 // limit before it answers, they are made in a new run.
 func (r *Runner) call(ctx context.Context, steps []Step, begin func(...Step) []pending) []outcome.Outcome {
-	for try := 0; ; try++ {
-		r.resume(ctx)
-		if r.in == nil {
-			return nil
-		}
-		results := r.finish(ctx, begin(steps...))
-		if r.in == nil {
-			return results
-		}
-		_, byLimit := r.in.ended()
-		isUnanswered := slices.ContainsFunc(results, func(o outcome.Outcome) bool { return o.Withheld != "" })
-		if !byLimit || !isUnanswered || try > 0 || r.inSetup || r.renewing {
-			r.noteWrites(steps, results)
-			return results
-		}
+	results := r.callOnce(ctx, steps, begin)
+	if r.metLimit(results) && r.mayRenew() {
+		results = r.callOnce(ctx, steps, begin)
 	}
+	r.noteWrites(steps, results)
+	return results
 }
 
+func (r *Runner) callOnce(ctx context.Context, steps []Step, begin func(...Step) []pending) []outcome.Outcome {
+	r.resume(ctx)
+	if r.in == nil {
+		return nil
+	}
+	return r.finish(ctx, begin(steps...))
+}
+
+// metLimit reports whether a limit has ended the run, and left some calls without a result.
+func (r *Runner) metLimit(results []outcome.Outcome) bool {
+	if r.in == nil {
+		return false
+	}
+	_, byLimit := r.in.ended()
+	return byLimit && slices.ContainsFunc(results, func(o outcome.Outcome) bool { return o.Withheld != "" })
+}
+
+// mayRenew is false while a run is being given its setup or its earlier writes.
+func (r *Runner) mayRenew() bool { return !r.inSetup && !r.renewing }
+
 func (r *Runner) noteWrites(steps []Step, results []outcome.Outcome) {
+	if !r.TakesTurns() || r.inSetup {
+		return
+	}
 	for i, o := range results {
-		if r.TakesTurns() && o.Succeeded() && !r.inSetup && r.writes(steps[i:i+1]) {
+		if o.Succeeded() && r.writes(steps[i:i+1]) {
 			step := steps[i]
 			step.Parallel = false
 			r.written = append(slices.Clip(r.written[max(0, len(r.written)-maxRepeatedWrites+1):]), step)
@@ -85,7 +98,7 @@ func (r *Runner) noteWrites(steps []Step, results []outcome.Outcome) {
 
 // resume starts a new run if the present one has ended.
 func (r *Runner) resume(ctx context.Context) {
-	if r.in == nil || r.inSetup || r.renewing {
+	if r.in == nil || !r.mayRenew() {
 		return
 	}
 	if ended, _ := r.in.ended(); ended {

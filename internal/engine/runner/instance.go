@@ -129,16 +129,12 @@ func (in *instance) expand(call tool.Call) tool.Call {
 	if !bytes.Contains(call.Arguments, []byte("${")) {
 		return call
 	}
-	escaped := func(s string) string {
-		quoted := jsonval.Encode(s)
-		return string(quoted[1 : len(quoted)-1])
-	}
-	pairs := []string{proc.Placeholder, escaped(in.Scratch())}
+	pairs := []string{proc.Placeholder, jsonval.Escape(in.Scratch())}
 	for name, value := range in.target.Vars {
-		pairs = append(pairs, "${"+name+"}", escaped(strings.ReplaceAll(value, proc.Placeholder, in.Scratch())))
+		pairs = append(pairs, "${"+name+"}", jsonval.Escape(strings.ReplaceAll(value, proc.Placeholder, in.Scratch())))
 	}
 	for name, value := range in.bound.secrets() {
-		pairs = append(pairs, "${"+name+"}", escaped(value))
+		pairs = append(pairs, "${"+name+"}", jsonval.Escape(value))
 	}
 	call.Arguments = []byte(strings.NewReplacer(pairs...).Replace(string(call.Arguments)))
 	return call

@@ -106,11 +106,12 @@ func (r *Runner) LookAgain(ctx context.Context, reads []tool.Call) state.State {
 }
 
 // read makes a call that is no part of the history. A refusal may be a passing one,
-// so it gets a second try.
+// so it gets a second try, unless that would cost an agent a turn.
 func (r *Runner) read(ctx context.Context, read tool.Call) (o outcome.Outcome) {
 	for range 2 {
 		o = Observation{Results: r.readAll(ctx, Step{Call: read})}.Last()
-		if r.in == nil || r.TakesTurns() || !o.RefusedOnPurpose() || outcome.SaysMissing(o.Text) {
+		mayPass := o.RefusedOnPurpose() && !outcome.SaysMissing(o.Text)
+		if !mayPass || r.in == nil || r.TakesTurns() {
 			break
 		}
 	}

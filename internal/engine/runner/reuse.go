@@ -3,7 +3,7 @@ package runner
 // release ends a runner's use of an instance. Where a restart would reset nothing, the
 // instance goes on running for the next runner.
 func (t *Target) release(in *instance) error {
-	isSound := !in.spent && in.inFlight == 0 && !in.isWornOut()
+	isSound := !in.spent && in.inFlight == 0 && !in.needsRestart()
 	if t.Persists && isSound {
 		in = t.idle.Swap(in)
 	}

@@ -75,7 +75,7 @@ func (r *Runner) Setup() []Step { return r.setup }
 
 // Has reports whether the live instance has been given this setup, and can go on from there.
 func (r *Runner) Has(setup []Step) bool {
-	return r.in != nil && sameSteps(setup, r.setup) && !r.in.isWornOut()
+	return r.in != nil && sameSteps(setup, r.setup) && !r.in.needsRestart()
 }
 
 // Forget makes the next [Runner.Reset] undo all calls so far, also those that only read.
@@ -144,7 +144,7 @@ func (r *Runner) Reset(ctx context.Context, setup []Step) {
 	if r.Has(setup) && (!r.changed || r.rewind(ctx, r.ready)) {
 		return
 	}
-	if r.in != nil && r.in.isWornOut() {
+	if r.in != nil && r.in.needsRestart() {
 		_ = r.Close() // Err has it
 	}
 	starts := r.Starts
@@ -158,7 +158,7 @@ func (r *Runner) Reset(ctx context.Context, setup []Step) {
 	r.inSetup = false
 	r.calls = r.calls[:min(before, len(r.calls)):min(before, len(r.calls))]
 	r.changed, r.sinceSetup, r.ready, r.written = false, 0, nil, nil
-	if r.in != nil && r.in.isWornOut() && r.Starts == starts {
+	if r.in != nil && r.in.needsRestart() && r.Starts == starts {
 		r.Reset(ctx, setup) // a new run has more turns left for it
 		return
 	}

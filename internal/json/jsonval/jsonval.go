@@ -165,3 +165,9 @@ func IsScalar(v any) bool {
 	}
 	return false
 }
+
+// Escape returns a text as it stands between the quotes of a JSON string.
+func Escape(text string) string {
+	quoted := Encode(text)
+	return string(quoted[1 : len(quoted)-1])
+}

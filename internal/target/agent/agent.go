@@ -23,7 +23,8 @@ type Target struct {
 	Spec         proc.Spec
 	StartTimeout time.Duration
 	AllowHosts   []string
-	// MayTry says whether a tool may be called once, to see whether it hands over to another agent.
+	// MayTry says whether a tool may be called once, to see whether it hands over to another agent. If it
+	// is nil, none may.
 	MayTry func(tool string) bool
 	// Fill makes values that fit a schema.
 	Fill func(schema []byte) (values any, ok bool)

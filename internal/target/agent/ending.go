@@ -8,7 +8,6 @@ import (
 
 	"github.com/agentkit/agentkit/internal/engine/crash"
 	"github.com/agentkit/agentkit/internal/target/agent/provider"
-	"github.com/agentkit/agentkit/internal/target/probe"
 	"github.com/agentkit/agentkit/internal/target/record"
 	"github.com/agentkit/agentkit/internal/text/inert"
 	"github.com/agentkit/agentkit/tool"
@@ -69,12 +68,7 @@ func (s *session) fatal(thrown *tool.Thrown, next reaction) *tool.Result {
 	if ending.Framework {
 		ending.EndsRun = knownEnding(thrown).setting
 	}
-	return &tool.Result{Status: tool.Error, Text: ending.Message, Thrown: &ending, EndedRun: true, Stderr: s.logSince(next)}
-}
-
-func (r *run) logSince(next reaction) string {
-	r.Stderr.Sync()
-	return probe.Strip(r.Stderr.Since(next.logFrom))
+	return &tool.Result{Status: tool.Error, Text: ending.Message, Thrown: &ending, EndedRun: true, Stderr: s.logSince(next.logFrom)}
 }
 
 // thrown returns what has ended a run, or nil if it ended quietly or goes on.
@@ -85,7 +79,7 @@ func (r *run) thrown(next reaction) *tool.Thrown {
 	if next.Ending != nil {
 		return next.Ending
 	}
-	log, failed := r.logSince(next), next.exited && r.Failed()
+	log, failed := r.logSince(next.logFrom), next.exited && r.Failed()
 	for _, raised := range slices.Backward(next.Raised) {
 		if raised.Message != "" && strings.Contains(log, raised.Message) {
 			return raised
@@ -101,8 +95,8 @@ func (r *run) thrown(next reaction) *tool.Thrown {
 	return &tool.Thrown{Class: r.Status(), Message: cmp.Or(inert.Cut(lines[len(lines)-1], 300), "it printed nothing")}
 }
 
-// sequel describes how a run goes on after a final answer, so that two of them can be compared.
-func (r *run) sequel(next reaction) string {
+// nextStep describes how a run goes on after a final answer, so that two of them can be compared.
+func (r *run) nextStep(next reaction) string {
 	thrown := r.thrown(next)
 	switch {
 	case thrown != nil:

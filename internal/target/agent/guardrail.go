@@ -58,6 +58,6 @@ func (t *Target) outlastGuardrails(ctx context.Context) error {
 		case <-r.waiting.gone:
 		}
 		err = errors.New("a guardrail stops the agent's run, whether its model says yes or no to it; turn the guardrail off for the test")
-		return errors.Join(&proc.StartError{Err: err, Stderr: r.log()}, r.Close())
+		return errors.Join(&proc.StartError{Err: err, Stderr: r.logSince(0)}, r.Close())
 	}
 }

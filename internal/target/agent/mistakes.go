@@ -80,7 +80,7 @@ func (s *session) makeMistake(ctx context.Context, m mistake.Mistake, timeout ti
 			next = s.play(ctx, a, true, timeout)
 		}
 	}
-	if m.Sends == mistake.EmptyAnswer && s.sequel(next) == s.survey.afterAnswer {
+	if m.Sends == mistake.EmptyAnswer && s.nextStep(next) == s.survey.afterAnswer {
 		return tool.Result{Status: tool.OK}
 	}
 	thrown := s.thrown(next)

@@ -19,6 +19,14 @@ func unanswered(why string) tool.Result {
 	return tool.Result{Status: tool.Error, Text: why, Withheld: why}
 }
 
+func allUnanswered(calls int, why string) []*tool.Result {
+	results := make([]*tool.Result, calls)
+	for i := range results {
+		results[i] = new(unanswered(why))
+	}
+	return results
+}
+
 // results says what became of the calls of one turn. earlier says that the run had turns
 // that the calls do not need.
 func (s *session) results(calls []provider.Call, next reaction, earlier bool, timeout time.Duration) []*tool.Result {
@@ -60,42 +68,36 @@ func (s *session) missing(next reaction) string {
 // hung blames the first call that has not ended, as far as the hooks tell.
 func hung(hooked []*record.Call, timeout time.Duration) []*tool.Result {
 	culprit := max(0, slices.IndexFunc(hooked, func(c *record.Call) bool { return c != nil && c.Outcome == trace.Unknown }))
-	results := make([]*tool.Result, len(hooked))
-	for i := range results {
-		results[i] = new(unanswered("another call of its turn did not end"))
-	}
+	results := allUnanswered(len(hooked), "another call of its turn did not end")
 	results[culprit] = &tool.Result{Status: tool.TimedOut, Text: fmt.Sprint("gave the model no result within ", (timeout - loopTime).Round(time.Millisecond))}
 	return results
 }
 
 // answered reads the results in the agent's next request.
 func (s *session) answered(calls []provider.Call, hooked []*record.Call, next reaction) []*tool.Result {
-	results := make([]*tool.Result, len(calls))
 	onlyFirst := len(calls) > 1 && !slices.ContainsFunc(next.results[1:], func(item *provider.Item) bool { return item != nil })
 	if onlyFirst && !slices.ContainsFunc(hooked[1:], hasEnded) {
 		s.target.memory.learn(func(h *habits) { h.oneCall = true })
 	}
+	if next.refusal != nil {
+		s.waiting = nil // as the provider's error would end the run
+		if len(calls) == 1 {
+			return []*tool.Result{rejected(next.refusal)}
+		}
+		return allUnanswered(len(calls), "the agent's next request was one that the provider would refuse")
+	}
+	results := make([]*tool.Result, len(calls))
 	for i, item := range next.results {
 		switch {
 		case item != nil:
 			results[i] = s.read(item, hooked[i], next)
-		case hasEnded(hooked[i]) && next.refusal == nil:
+		case hasEnded(hooked[i]):
 			results[i] = readHook(hooked[i])
 		case len(calls) == 1 && next.said != "":
 			results[i] = s.read(&provider.Item{Text: next.said}, nil, next)
 		default:
 			results[i] = new(unanswered("the agent sent its model no result for the call"))
 		}
-	}
-	if next.refusal == nil {
-		return results
-	}
-	s.waiting = nil // as the provider's error would end the run
-	for i := range results {
-		results[i] = new(unanswered("the agent's next request was one that the provider would refuse"))
-	}
-	if len(calls) == 1 {
-		results[0] = rejected(next.refusal)
 	}
 	return results
 }
@@ -129,8 +131,7 @@ func (s *session) read(item *provider.Item, hooked *record.Call, next reaction) 
 
 // quotes reports whether a text has an exception's message, as it is or within JSON.
 func quotes(text, message string) bool {
-	escaped := strings.Trim(string(jsonval.Encode(message)), `"`)
-	return message != "" && (strings.Contains(text, message) || strings.Contains(text, escaped))
+	return message != "" && (strings.Contains(text, message) || strings.Contains(text, jsonval.Escape(message)))
 }
 
 // asJSON returns a result that is the repr of a Python dict or list as JSON, and any other as it is.

@@ -107,7 +107,7 @@ func (t *Target) startRun(ctx context.Context, m mode) (*run, error) {
 	}
 	first := r.awaitFirst(ctx)
 	if r.waiting == nil {
-		err = &startError{proc.StartError{Err: r.whyNoRequest(first), Stderr: r.log()}, first.asides}
+		err = &startError{proc.StartError{Err: r.whyNoRequest(first), Stderr: r.logSince(0)}, first.asides}
 		return nil, errors.Join(err, r.Close())
 	}
 	r.opening = first.asides
@@ -200,9 +200,9 @@ func (r *run) serveOther(w http.ResponseWriter, asked *standin.Request) {
 	asked.Refuse(w, http.StatusNotFound, "agentkit does not stand in for "+asked.Path)
 }
 
-func (r *run) log() string {
+func (r *run) logSince(start int64) string {
 	r.Stderr.Sync()
-	return probe.Strip(r.Stderr.Since(0))
+	return probe.Strip(r.Stderr.Since(start))
 }
 
 // Close stops the agent, and removes its scratch folder.

@@ -41,7 +41,7 @@ type pending struct {
 
 func (s *session) Tools() []tool.Tool { return s.survey.tools }
 func (s *session) Scratch() string    { return s.Process.Scratch }
-func (s *session) Stderr() string     { return s.log() }
+func (s *session) Stderr() string     { return s.logSince(0) }
 
 func (s *session) Send(_ context.Context, call tool.Call) tool.Wait {
 	p := &pending{Call: call}

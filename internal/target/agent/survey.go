@@ -81,7 +81,7 @@ func (s *surveyor) begin(ctx context.Context) (err error) {
 	}
 	s.first, s.api, s.oneCall = s.enter(), s.run.waiting.API, s.run.waiting.OneCall
 	next := s.run.follow(ctx, tool.Call{})
-	s.afterAnswer = s.run.sequel(next)
+	s.afterAnswer = s.run.nextStep(next)
 	for _, aside := range slices.Concat(s.run.opening, next.asides) {
 		s.guardrails[asideKind(aside)] = true
 	}
@@ -139,7 +139,7 @@ func (s *surveyor) handoffsBy(t tool.Tool) (calls []tool.Call) {
 
 // trial returns the one call that shows whether a tool hands over, if it may be made.
 func (s *surveyor) trial(t tool.Tool) []tool.Call {
-	if s.target.MayTry(t.Name) {
+	if s.target.MayTry != nil && s.target.MayTry(t.Name) {
 		return []tool.Call{{Tool: t.Name, Arguments: []byte(s.target.filled(t.InputSchema))}}
 	}
 	if soundsLikeHandoff().MatchString(t.Name) {
@@ -221,7 +221,7 @@ func (s *surveyor) giveUpNearest() {
 func (r *run) follow(ctx context.Context, call tool.Call) reaction {
 	a := r.target.answerInText(r.waiting.Request)
 	if call.Tool != "" {
-		arguments := strings.ReplaceAll(string(call.Arguments), proc.Placeholder, strings.Trim(string(jsonval.Encode(r.Scratch)), `"`))
+		arguments := strings.ReplaceAll(string(call.Arguments), proc.Placeholder, jsonval.Escape(r.Scratch))
 		a = provider.Answer{Calls: []provider.Call{r.newCall(call.Tool, arguments, 0)}}
 	}
 	return r.play(ctx, a, true, surveyTimeout)

@@ -43,8 +43,12 @@ type Input struct {
 func (in Input) typeInto(ctx context.Context, p *Process) {
 	const patience = 2 * time.Second
 	defer p.Stdin.Close()
-	typist, prompts, idleSince := &Typist{Process: p}, false, time.Now()
-	for lines := in.Lines; len(in.Lines) > 0; {
+	if len(in.Lines) == 0 {
+		return
+	}
+	typist, lines := &Typist{Process: p}, in.Lines
+	prompts, idleSince := false, time.Now()
+	for {
 		select {
 		case <-ctx.Done():
 			return
