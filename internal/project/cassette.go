@@ -16,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/internal/target/record"
 	"github.com/agentkit/agentkit/internal/text/atomicfile"
 	"github.com/agentkit/agentkit/internal/text/inert"
+	"github.com/agentkit/agentkit/replay"
 	"github.com/agentkit/agentkit/report"
 )
 
@@ -30,7 +31,17 @@ const (
 
 // IsCassette reports whether a file is meant as a cassette, even if it is broken.
 func IsCassette(path string) bool {
-	return cassette.Is(path) || strings.EqualFold(filepath.Ext(path), ".jsonl")
+	if !isFile(path) { // a pipe can be read only once
+		return false
+	}
+	if cassette.Is(path) {
+		return true
+	}
+	if !strings.EqualFold(filepath.Ext(path), ".jsonl") {
+		return false
+	}
+	_, err := replay.Read(path)
+	return err != nil
 }
 
 // recordCassette runs an agent with its real model, and keeps that side in a file. An error that

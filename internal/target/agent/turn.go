@@ -86,7 +86,7 @@ func (r *run) await(ctx context.Context, calls []provider.Call, anyTools bool, t
 			next.timedOut = true
 		}
 	}
-	next.Sighting = r.journal.Read()
+	next.Sighting, _ = r.journal.Read() // without the hooks, the requests alone tell
 	if path := r.unserved.Swap(nil); path != nil {
 		next.unserved = *path
 	}

@@ -2,7 +2,9 @@ package record
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -39,14 +41,17 @@ func (j *Journal) Close() {
 }
 
 // Read returns what has been written since the last time. The calls are in the order they began.
-func (j *Journal) Read() (s Sighting) {
+func (j *Journal) Read() (s Sighting, _ error) {
 	var calls callList
 	for {
 		line, err := j.lines.ReadBytes('\n')
 		j.partial = append(j.partial, line...)
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			s.Calls = calls.sorted()
-			return s
+			return s, nil
+		}
+		if err != nil {
+			return Sighting{}, err
 		}
 		var e struct {
 			event

@@ -56,8 +56,9 @@ func (a Agent) Run(ctx context.Context) (Sighting, error) {
 	journal.dropName()
 	env := slices.Concat(os.Environ(), a.Env, []string{markVar + "=" + dir.Path})
 	env = append(env, hooks.Env(env, journal.Path, a.Modules, a.Offline)...)
-	err = a.run(ctx, env, dir.Path)
-	return journal.Read(), err
+	failed := a.run(ctx, env, dir.Path)
+	seen, err := journal.Read()
+	return seen, cmp.Or(err, failed)
 }
 
 // RunIn is Run in the place that spec gives. What the agent prints is shown only if it fails.
@@ -81,7 +82,8 @@ func (a Agent) RunIn(ctx context.Context, spec proc.Spec) (Sighting, error) {
 	if errors.As(err, &failed) {
 		err = fmt.Errorf("%w: %w", ErrAgent, err)
 	}
-	return journal.Read(), err
+	seen, unread := journal.Read()
+	return seen, cmp.Or(unread, err)
 }
 
 func install(dir string) (Hooks, *Journal, error) {
